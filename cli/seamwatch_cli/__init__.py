@@ -1,0 +1,1 @@
+"""The `seamwatch` command, and the wiring of all stages into one process."""

@@ -1,0 +1,3 @@
+from seamwatch_cli.main import main
+
+main()

@@ -1,0 +1,1 @@
+"""What each command does. `main` imports one only when it is run."""

@@ -1,0 +1,133 @@
+"""`seamwatch check`."""
+
+import shutil
+import time
+from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from seamwatch.errors import SeamwatchError
+from seamwatch.geometry import inside
+from seamwatch.site import Camera, Site
+from seamwatch.times import SECOND, now_us
+from seamwatch.v1.frames_pb2 import FrameRecord, NoVideo, Packet, Recording
+from seamwatch_cli.annotate import PREVIEW_SIDE, blank_picture
+from seamwatch_cli.drawing import BLUE, draw_box, draw_grid, draw_settings
+from seamwatch_cli.one_process.feeds import describe
+from seamwatch_cli.terminal import complain, progress_bars, say
+from seamwatch_detector.decoder import Decoder
+from seamwatch_detector.detector import Job, complete, prepare
+from seamwatch_detector.model_store import ModelStore
+from seamwatch_detector.runtime import require_device
+from seamwatch_ingest.live import KEYFRAME_SECONDS, connect
+from seamwatch_ingest.recordings import open_recording, read_records
+from seamwatch_ingest.stamper import Stamper
+
+SAMPLE = 2 * SECOND
+CAMERAS_AT_ONCE = 8
+STORED_EVENT_BYTES = 1100
+"""In the database with its indexes, and in events.jsonl."""
+SLOWEST_USEFUL_FPS = 5
+
+
+def check(site: Site, out: Path) -> int:
+    require_device(site.device)
+    models, failed = ModelStore(site.folder, site.device, site.threads), 0
+    out.mkdir(parents=True, exist_ok=True)
+    with ThreadPoolExecutor(CAMERAS_AT_ONCE) as pool, progress_bars() as bars:
+        reports = [pool.submit(_check_camera, site, camera, models, out) for camera in site.cameras]
+        for camera, report in bars.track(list(zip(site.cameras, reports)), description="checking"):
+            try:
+                say(f"{camera.id}: " + "\n  ".join(report.result()))
+            except (SeamwatchError, OSError) as error:
+                complain(f"{camera.id}: {describe(error)}")
+                failed += 1
+    daily = len(site.cameras) * 86_400 * STORED_EVENT_BYTES
+    free = shutil.disk_usage(out).free
+    say(f"Disk: at an event a second from each camera, {daily / 1e6:,.0f} MB a day; {free / 1e9:,.0f} GB is free.")
+    say(f"{failed} of {len(site.cameras)} cameras need mending." if failed else "Ready to run.")
+    return int(failed > 0)
+
+
+def _check_camera(site: Site, camera: Camera, models: ModelStore, out: Path) -> list[str]:
+    if camera.model:
+        models.get(camera.model)
+    location = site.locate(camera)
+    if isinstance(location, Path):
+        records = read_records(open_recording(location, camera), Stamper(camera.settings_json(), Recording()))
+    else:
+        records = _live_records(location, camera)
+    sample = _sample(records)
+    job = _best_frame(sample, models)
+    detections = job.observation.detections
+    seconds = (max(r.time_us for r in sample) - sample[0].time_us + job.observation.stamp.frame_interval_us) / SECOND
+    fps, bytes_a_second = len(sample) / seconds, sum(len(record.packet.data) for record in sample) / seconds
+    lines = [f"{detections.width}x{detections.height} at {fps:.3g} frames a second"]
+    if job.fitted:
+        codec = Packet.Codec.Name(sample[0].packet.codec).removeprefix("CODEC_")
+        lines[0] += f", {codec}, {8 * bytes_a_second / 1e6:.2f} Mbit/s ({86_400 * bytes_a_second / 1e9:.1f} GB a day)"
+        lines.append(f"model on {job.fitted.model.device}, finding {', '.join(detections.labels)}")
+    snapshot = out / f"{camera.file_stem}.snapshot.jpg"
+    _save_snapshot(job, camera, snapshot)
+    return [*lines, f"snapshot in {snapshot}", *_advice(camera, fps)]
+
+
+def _live_records(url: str, camera: Camera) -> Iterator[FrameRecord]:
+    stamper, deadline = Stamper(camera.settings_json(), None), time.monotonic() + KEYFRAME_SECONDS
+    with connect(url, camera.fps) as (timing, pieces):
+        stamper.begin(timing)
+        for piece in pieces:
+            if time.monotonic() > deadline:
+                raise SeamwatchError(f"the camera sent no keyframe in {KEYFRAME_SECONDS:g} s: shorten its interval")
+            if record := stamper.frame(piece, now_us()):
+                yield record
+
+
+def _sample(records: Iterable[FrameRecord]) -> list[FrameRecord]:
+    sample: list[FrameRecord] = []
+    for record in records:
+        if record.end.fault:
+            raise SeamwatchError(record.end.fault)
+        if record.HasField("end") or (sample[1:] and record.time_us - sample[0].time_us > SAMPLE):
+            break
+        if sample or record.HasField("stamp"):
+            sample.append(record)
+    return sample
+
+
+def _best_frame(sample: list[FrameRecord], models: ModelStore) -> Job:
+    """Return the frame with the most in it."""
+    decoder, best, most = Decoder(), None, -1.0
+    ending = FrameRecord(number=len(sample) and sample[-1].number + 1, no_video=NoVideo())
+    for decoded in (decoded for record in [*sample, ending] for decoded in decoder.push(record)):
+        job = prepare(decoded, models, PREVIEW_SIDE)
+        complete([job])
+        if (found := sum(job.observation.detections.scores)) > most:
+            best, most = job, found
+    if best is None:
+        raise SeamwatchError("no frame could be decoded")
+    return best
+
+
+def _save_snapshot(job: Job, camera: Camera, path: Path) -> None:
+    detections = job.observation.detections
+    picture = blank_picture(job.observation) if job.preview is None else job.preview
+    draw_grid(picture)
+    draw_settings(picture, camera)
+    for box, score, label in zip(np.reshape(detections.boxes, (-1, 4)), detections.scores, detections.classes):
+        if score >= detections.threshold:
+            draw_box(picture, box, f"{detections.labels[label]} {score:.2f}", BLUE)
+    cv2.imencode(".jpg", cv2.cvtColor(picture, cv2.COLOR_RGB2BGR))[1].tofile(path)
+
+
+def _advice(camera: Camera, fps: float) -> Iterator[str]:
+    rules = camera.rules
+    if not any(rule for _, rule in rules):
+        yield "note: no rule is on"
+    if round(fps) < SLOWEST_USEFUL_FPS:
+        yield f"note: below {SLOWEST_USEFUL_FPS} frames a second, lumps may be miscounted; raise the camera's rate"
+    if rules.count and camera.zone and not inside(np.linspace(*rules.count.line, 200), np.array(camera.zone)).any():
+        raise SeamwatchError("the count line lies outside the zone, so nothing would be counted")

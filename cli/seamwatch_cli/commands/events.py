@@ -1,0 +1,67 @@
+"""`seamwatch events`."""
+
+import csv
+import sys
+from collections.abc import Iterable
+from contextlib import closing
+from pathlib import Path
+
+from seamwatch.errors import SeamwatchError
+from seamwatch.events import event_json, event_line, set_fields
+from seamwatch.times import parse_time, to_us
+from seamwatch.v1.events_pb2 import Details, Event
+from seamwatch_cli.one_process.results import DATABASE
+from seamwatch_storage.database import open_sqlite
+from seamwatch_storage.store import Selection, Store
+
+COLUMNS = ["id", "camera", "kind", "state", "time", "offset", *Details.DESCRIPTOR.fields_by_name, "clears"]
+FORMULA_STARTS = tuple("=+-@\t\r＝＋－＠")  # noqa: RUF001
+
+
+def selection_of(cameras: list[str], kinds: list[str], since: str | None, until: str | None) -> Selection:
+    return Selection(cameras, kinds, time_option("--since", since), time_option("--until", until))
+
+
+def time_option(option: str, text: str | None) -> int | None:
+    try:
+        return None if text is None else to_us(parse_time(text))
+    except ValueError as fault:
+        raise SeamwatchError(f"{option} {fault}") from None
+
+
+def print_events(folder: Path, selection: Selection, form: str, *, active: bool) -> None:
+    path = folder if folder.name == DATABASE else folder / DATABASE
+    if not path.is_file():
+        raise SeamwatchError(f"{folder} holds no {DATABASE}: name a folder that `seamwatch run` wrote")
+    with closing(Store(open_sqlite(path))) as store:
+        events = store.open_alarms(selection) if active else store.events(selection)
+        {"table": _print_table, "jsonl": _print_lines, "csv": _print_csv}[form](events)
+
+
+def _print_table(events: Iterable[Event]) -> None:
+    """Print row by row, since a year's events do not fit in memory."""
+    row = "{:<24}  {:>9}  {:<14}  {:<14}  {:<7}  {}".format
+    print(row("time", "offset", "camera", "kind", "state", "details"))
+    for event in events:
+        line = event_line(event)
+        offset = "" if line["offset"] is None else f"{line['offset']:.2f}"
+        details = " ".join(f"{name}={value}" for name, value in set_fields(event.details).items() if name != "box")
+        print(row(line["time"][:23] + "Z", offset, event.camera, event.kind, line["state"] or "", details))
+
+
+def _print_lines(events: Iterable[Event]) -> None:
+    sys.stdout.buffer.writelines(f"{event_json(event)}\n".encode() for event in events)
+
+
+def _print_csv(events: Iterable[Event]) -> None:
+    # Without the byte order mark, Excel garbles names that are not ASCII.
+    with open(sys.stdout.fileno(), "w", encoding="utf-8-sig", newline="", closefd=False) as sheet:
+        writer = csv.writer(sheet)
+        writer.writerow(COLUMNS)
+        for line in map(event_line, events):
+            writer.writerow(_as_text(line.get(column)) for column in COLUMNS)
+
+
+def _as_text(value: object) -> object:
+    """Keep a spreadsheet from running a name as a formula."""
+    return f"'{value}" if isinstance(value, str) and value.lstrip(" ").startswith(FORMULA_STARTS) else value

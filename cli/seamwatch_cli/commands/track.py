@@ -1,0 +1,33 @@
+"""`seamwatch track`."""
+
+import time
+from pathlib import Path
+
+from seamwatch.v1.frames_pb2 import Recording
+from seamwatch.v1.tracks_pb2 import Observation
+from seamwatch_cli.output_file import replacing
+from seamwatch_cli.terminal import progress_bars, say
+from seamwatch_ingest.mot_folder import MotDetections
+from seamwatch_ingest.recordings import read_records
+from seamwatch_ingest.stamper import Stamper
+from seamwatch_tracker.tracker import Tracker
+
+
+def track(sequence: Path, out: Path) -> None:
+    source, tracker = MotDetections(sequence), Tracker()
+    width, height = source.info.width, source.info.height
+    records = read_records(source, Stamper("{}", Recording()))
+    last_id, cpu_seconds = 0, 0.0
+    with replacing(out) as lines, progress_bars() as bars:
+        for frame, record in zip(bars.track(range(1, source.frames + 1), description="tracking"), records):
+            began = time.thread_time()
+            observation = Observation(time_us=record.time_us, stamp=record.stamp, detections=record.detections)
+            tracks = tracker.update(observation).tracks
+            cpu_seconds += time.thread_time() - began
+            for found in tracks:
+                left, top, right, bottom = found.box[:]
+                box = f"{left * width:.2f},{top * height:.2f},{(right - left) * width:.2f},{(bottom - top) * height:.2f}"
+                lines.write(f"{frame},{found.id},{box},1,-1,-1,-1\n")
+                last_id = max(last_id, found.id)
+    pace = f"{1000 * cpu_seconds / source.frames:.3f} ms of CPU time a frame"
+    say(f"{last_id} tracks in {source.frames} frames, at {pace}, written to {out}")

@@ -1,0 +1,76 @@
+"""What a run found, as summary.json and for people."""
+
+import json
+from typing import Any
+
+from rich.table import Table
+
+from seamwatch import __version__
+from seamwatch.events import event_line
+from seamwatch.v1.events_pb2 import Event
+from seamwatch_cli.one_process.channel import Tally
+from seamwatch_cli.one_process.results import EVENT_LINES, Results
+from seamwatch_cli.terminal import out, say
+from seamwatch_storage.store import Selection, Store
+
+SUMMARY = "summary.json"
+
+
+def write_summary(
+    results: Results, tallies: dict[str, Tally], seconds: float, cpu_seconds: dict[str, float]
+) -> dict[str, Any]:
+    frames = sum(tally.frames for tally in tallies.values())
+    summary = {
+        "version": __version__,
+        "frames": frames,
+        "seconds": round(seconds, 3),
+        "cpu_ms_a_frame": {stage: round(1000 * spent / frames, 3) for stage, spent in cpu_seconds.items() if frames},
+        "cameras": {camera: _camera_summary(camera, tally, results.store) for camera, tally in tallies.items()},
+    }
+    (results.folder / SUMMARY).write_text(json.dumps(summary, indent=2, ensure_ascii=False) + "\n", encoding="utf-8")
+    return summary
+
+
+def _camera_summary(camera: str, tally: Tally, store: Store) -> dict[str, Any]:
+    own = Selection(cameras=[camera])
+    totals = store.totals(own)
+    return {
+        "status": "failed" if tally.fault else "finished" if tally.finished else "stopped",
+        "fault": tally.fault or None,
+        "device": tally.device,
+        "frames": tally.frames,
+        "frames_thinned": tally.thinned,
+        "longest_delay_seconds": round(tally.longest_delay, 3),
+        "count": {way: sum(t.crossings for t in totals if t.direction == way) for way in ("forward", "backward")},
+        "count_by_label": [{"label": t.label, "direction": t.direction, "count": t.crossings} for t in totals],
+        "events": store.tally(own),
+        "active_alarms": [event_line(alarm) for alarm in store.open_alarms(own)],
+    }
+
+
+def print_summary(summary: dict[str, Any], results: Results) -> None:
+    table = Table(box=None, pad_edge=False)
+    table.add_column("camera", overflow="fold")
+    table.add_column("status")
+    for heading in ("frames", "forward", "backward", "retentions", "blockages", "gaps"):
+        table.add_column(heading, justify="right", no_wrap=True)
+    for camera, facts in summary["cameras"].items():
+        kinds = (facts["events"].get(kind, 0) for kind in ("retention", "blockage", "gap"))
+        table.add_row(camera, facts["status"], *map(str, (facts["frames"], *facts["count"].values(), *kinds)))
+    out.print("", table, "")
+    for camera, facts in summary["cameras"].items():
+        if facts["active_alarms"]:
+            say(f"Still active on {camera}: {', '.join(alarm['kind'] for alarm in facts['active_alarms'])}.")
+        if facts["frames_thinned"]:
+            say(f"The computer was overloaded, and left out {facts['frames_thinned']} frames of {camera}.")
+    pace = f"{summary['seconds']:.1f} s, {summary['cpu_ms_a_frame']['total']:.1f} ms of CPU time each"
+    say(f"{summary['frames']} frames in {pace}. Events are in {results.folder / EVENT_LINES}")
+
+
+def announce(event: Event) -> None:
+    """Print alarms and gaps as they happen. Counts are too many."""
+    if event.kind != "count":
+        line = event_line(event)
+        when = line["time"][:19] + "Z" if line["offset"] is None else f"{line['offset']:8.2f} s"
+        what = " ".join(filter(None, [event.kind, line["state"]]))
+        say(f"{when}  {event.camera}  {what}" + (f" ({event.details.reason})" if event.details.reason else ""))

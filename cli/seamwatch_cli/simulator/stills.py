@@ -1,0 +1,42 @@
+"""Labelled pictures of random belts, which teach a network angles and light that its real data lacks."""
+
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from seamwatch.arrays import Floats, Picture
+from seamwatch.geometry import areas, centres, sizes
+from seamwatch_cli.simulator.belt import Belt, Placed, View
+
+STILLS_A_BELT = 2
+TRAINING_SEEDS_FROM = 1_000_000
+"""The demo and the tests use lower seeds, so they see belts that no model was trained on."""
+
+
+def write_stills(folder: Path, count: int) -> None:
+    """Write `count` pictures as the train split of a YOLO data set."""
+    for kind in ("images", "labels"):
+        (folder / kind / "train").mkdir(parents=True)
+    (folder / "data.yaml").write_text("train: images/train\nnames: [lump]\n")
+    for first in range(0, count, STILLS_A_BELT):
+        rng = np.random.default_rng(TRAINING_SEEDS_FROM + first)
+        view = View(heading=rng.uniform(0, 360), belt_width=rng.uniform(0.4, 1.1), recession=rng.uniform(-0.3, 0.3))
+        belt = Belt(view, rng)
+        for index in range(first, min(first + STILLS_A_BELT, count)):
+            picture, boxes = _still(belt, rng)
+            cv2.imencode(".jpg", picture[..., ::-1])[1].tofile(folder / f"images/train/{index}.jpg")
+            rows = np.c_[np.zeros(len(boxes)), centres(boxes), sizes(boxes)]
+            np.savetxt(folder / f"labels/train/{index}.txt", rows, fmt=["%d"] + ["%.5f"] * 4)
+
+
+def _still(belt: Belt, rng: np.random.Generator) -> tuple[Picture, Floats]:
+    lumps: list[Placed] = []
+    for _ in range(rng.choice([0, 0, 2, 3, 5, 9])):
+        along, across, radius = rng.uniform(-1.5, 1.5), rng.uniform(-0.3, 0.3), rng.uniform(0.085, 0.2)
+        if all(np.hypot(along - o.along, across - o.across) > 0.75 * (radius + o.radius) for o in lumps):
+            lumps.append(Placed(belt.new_lump(rng.uniform(0.7, 2.3)), along, across, radius))
+    picture, boxes = belt.draw(rng.uniform(0, 5), lumps)
+    boxes = boxes / np.array(belt.view.size * 2)
+    visible = np.clip(boxes, 0, 1)
+    return picture, visible[areas(visible) > 0.25 * areas(boxes)]

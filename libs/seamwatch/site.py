@@ -1,0 +1,113 @@
+"""The site file: which cameras there are, and how they are watched."""
+
+import hashlib
+import os
+import re
+from collections import Counter
+from datetime import datetime
+from pathlib import Path
+from typing import Annotated, Literal
+from urllib.parse import quote
+
+from pydantic import BeforeValidator, Field, PrivateAttr, field_validator
+
+from seamwatch.errors import SeamwatchError
+from seamwatch.settings import CameraSettings, Section
+from seamwatch.strict_yaml import read_yaml
+from seamwatch.times import parse_time
+
+Device = Literal["auto", "cpu", "cuda"]
+DEFAULT_MODEL = "lumps"
+LIVE_SCHEMES = ("rtsp", "rtsps", "http", "https")
+
+_URL = re.compile(r"([A-Za-z][\w+.-]+)://")
+_VARIABLE = re.compile(r"\$\{(\w+)\}")
+
+
+class Camera(CameraSettings):
+    id: str = Field(min_length=1, max_length=100)
+    name: str | None = Field(None, max_length=200)
+    source: str = Field(min_length=1, repr=False)
+    start_time: Annotated[datetime, BeforeValidator(parse_time)] | None = None
+    fps: float = Field(25, ge=0.01, le=1000)
+    """Of a folder of images, or of a video that states no rate."""
+
+    @field_validator("id")
+    @classmethod
+    def _is_printable(cls, camera: str) -> str:
+        if re.search(r"[\x00-\x1f\x7f-\x9f]", camera):
+            raise ValueError("should hold no control characters")
+        return camera
+
+    @property
+    def file_stem(self) -> str:
+        """A name for this camera's files that no other camera shares, even where case is ignored."""
+        safe = re.sub(r"[^\w-]", "_", self.id.lower())[:50]
+        return safe if safe == self.id else f"{safe}-{hashlib.sha256(self.id.encode()).hexdigest()[:8]}"
+
+
+class Site(Section):
+    cameras: tuple[Camera, ...] = Field(min_length=1)
+    device: Device = "auto"
+    batch_size: int = Field(8, ge=1, le=256)
+    threads: int | None = Field(None, ge=1, le=256)
+    _folder: Path = PrivateAttr(default_factory=Path)
+
+    @field_validator("cameras")
+    @classmethod
+    def _ids_differ(cls, cameras: tuple[Camera, ...]) -> tuple[Camera, ...]:
+        [(camera, uses)] = Counter(camera.id for camera in cameras).most_common(1)
+        if uses > 1:
+            raise ValueError(f"gives the id {camera!r} to {uses} cameras")
+        return cameras
+
+    @property
+    def folder(self) -> Path:
+        """Where relative paths start."""
+        return self._folder
+
+    def on(self, device: Device | None) -> "Site":
+        return self.model_copy(update={"device": device or self.device})
+
+    def locate(self, camera: Camera) -> Path | str:
+        """Return a recording's path, or a live camera's URL with its password."""
+        source = expand_variables(camera.source)
+        if not (url := _URL.match(source)):
+            return resolve_path(self.folder, source)
+        if url[1].lower() not in LIVE_SCHEMES:
+            raise SeamwatchError(f"a source URL starts with one of {', '.join(LIVE_SCHEMES)}, not {url[1]}")
+        return url[0].lower() + source[url.end() :]
+
+
+def load_site(path: Path) -> Site:
+    site = read_yaml(path, Site)
+    site._folder = path.parent
+    return site
+
+
+def site_for(target: str) -> Site:
+    """Read a site file, or make a site of one video, folder or URL."""
+    if _URL.match(target):
+        return Site(cameras=(Camera(id="camera", source=target),))
+    path = Path(target)
+    if path.suffix.lower() in (".yaml", ".yml"):
+        return load_site(path)
+    # A path that is not there may be a mistyped URL, whose password must not become the camera's ID.
+    name = "".join(filter(str.isprintable, path.resolve().stem))[:100] if path.exists() else ""
+    return Site(cameras=(Camera(id=name or "camera", source=target or "."),))
+
+
+def resolve_path(folder: Path, written: str) -> Path:
+    return folder / os.path.expanduser(written.replace("\\", "/"))
+
+
+def expand_variables(text: str) -> str:
+    """Fill in each ${NAME} from the environment, escaped where it stands in a URL's login."""
+    login_end = text.rfind("@") if _URL.match(text) else -1
+
+    def value(variable: re.Match[str]) -> str:
+        if variable[1] not in os.environ:
+            raise SeamwatchError(f"the environment variable {variable[1]} is not set")
+        return quote(os.environ[variable[1]], safe="") if variable.start() < login_end else os.environ[variable[1]]
+
+    return _VARIABLE.sub(value, text)

@@ -1,0 +1,130 @@
+"""Turns a camera's records into frames in display order, and notes what could not be decoded."""
+
+import heapq
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import av
+
+from seamwatch.errors import SeamwatchError
+from seamwatch.limits import MAX_PIXELS
+from seamwatch.times import SECOND
+from seamwatch.v1.frames_pb2 import FrameRecord, Packet, Stamp
+from seamwatch.v1.tracks_pb2 import Observation
+
+CODECS = {Packet.CODEC_H264: "h264", Packet.CODEC_H265: "hevc", Packet.CODEC_JPEG: "mjpeg"}
+LONGEST_PAUSE = 2 * SECOND
+LONGEST_PAUSE_FRAMES = 4
+"""A time between frames that is longer than both is a gap."""
+MAX_PENDING = 64
+"""A decoder that has taken this many packets and given nothing back is not going to."""
+
+
+@dataclass
+class Decoded:
+    observation: Observation
+    """Where there is a frame, it still lacks its detections."""
+    frame: av.VideoFrame | None = None
+    quarter_turns: int = 0
+
+
+class Decoder:
+    def __init__(self, after_us: int = 0) -> None:
+        """Give only what comes after `after_us`: the rest has been analysed already."""
+        self._last_us = after_us
+        self._last_frame_us = 0
+        self._number = 0
+        self._stamp = Stamp()
+        self._gap = ""
+        self._context: av.VideoCodecContext | None = None
+        self._pending: list[tuple[int, int, Stamp]] = []
+        """The time, quarter turns and stamp of each packet whose frame has not come out."""
+
+    def push(self, record: FrameRecord) -> Iterator[Decoded]:
+        if self._number and record.number != self._number + 1:
+            yield from self._break_off("skipped")
+        self._number = record.number
+        if record.HasField("stamp"):
+            self._stamp = Stamp.FromString(record.stamp.SerializeToString())  # A view would keep the packet alive.
+        if record.HasField("packet"):
+            yield from self._decode(record)
+        elif record.HasField("detections"):
+            yield from self._emit(Observation(time_us=record.time_us, stamp=self._stamp, detections=record.detections))
+        elif record.HasField("no_video"):
+            yield from self._break_off("no_video" if self._last_frame_us else "")
+            yield from self._emit(Observation(time_us=record.time_us, stamp=self._stamp, no_video=record.no_video))
+        elif record.HasField("end"):
+            yield from self._break_off("")
+            ending = Observation(time_us=record.time_us, stamp=self._stamp, end=record.end, gap=self._gap)
+            if not self._last_frame_us and not ending.end.fault:
+                ending.end.fault = "no frame of the recording could be decoded"
+            yield from self._emit(ending)
+
+    def _decode(self, record: FrameRecord) -> Iterator[Decoded]:
+        codec, keyframe = CODECS.get(record.packet.codec), record.HasField("stamp")
+        if not record.packet.data or codec is None:
+            yield from self._break_off("bad_packet")
+            return
+        if keyframe and (self._context is None or self._context.name != codec):
+            yield from self._break_off("")
+            self._context = _open_decoder(codec)
+        if self._context is None:
+            self._gap = self._gap or "no_keyframe"
+            return
+        packet = av.Packet(record.packet.data)
+        packet.pts = record.time_us
+        entry = (record.time_us, record.packet.quarter_turns, self._stamp)
+        if all(record.time_us != pending[0] for pending in self._pending):
+            heapq.heappush(self._pending, entry)
+        try:
+            frames = self._context.decode(packet)
+        except av.FFmpegError:
+            frames = None
+        if frames is None or len(self._pending) > MAX_PENDING or any(frame.is_corrupt for frame in frames):
+            self._context, self._pending = None, []
+            yield from self._break_off("bad_packet")
+        else:
+            yield from self._time(frames, held_back=self._context.reorder_depth)
+
+    def _break_off(self, reason: str) -> Iterator[Decoded]:
+        """Give the frames that the decoder holds, and wait for a keyframe: what follows a break decodes wrongly."""
+        if self._context is not None:
+            try:
+                frames = self._context.decode(None)
+            except av.FFmpegError:
+                frames = []
+            yield from self._time([frame for frame in frames if not frame.is_corrupt], held_back=0)
+        self._context, self._pending = None, []
+        self._gap = self._gap or reason
+
+    def _time(self, frames: list[av.VideoFrame], held_back: int) -> Iterator[Decoded]:
+        """Give each frame the earliest time not yet used, which is its own unless the source's order was wrong."""
+        pending = self._pending
+        for index, frame in enumerate(frames):
+            still_inside = 0 if frame.key_frame else held_back + len(frames) - index
+            # Times of packets that gave no frame: second fields, and B-frames from before the first keyframe.
+            while len(pending) > max(1, still_inside) and pending[0][0] < (frame.pts or 0):
+                heapq.heappop(pending)
+            if pending:
+                time_us, quarter_turns, stamp = heapq.heappop(pending)
+                yield from self._emit(Observation(time_us=time_us, stamp=stamp), frame, quarter_turns)
+
+    def _emit(self, observation: Observation, frame: av.VideoFrame | None = None, turns: int = 0) -> Iterator[Decoded]:
+        time_us, stamp = observation.time_us, observation.stamp
+        if frame is not None or observation.HasField("detections"):
+            pause = time_us - self._last_frame_us if self._last_frame_us else 0
+            late = pause > max(LONGEST_PAUSE, LONGEST_PAUSE_FRAMES * stamp.frame_interval_us)
+            observation.gap, self._gap = self._gap or ("no_video" if late else ""), ""
+            self._last_frame_us = time_us
+        if time_us > self._last_us and time_us >= stamp.recording.start_us:
+            self._last_us = time_us
+            yield Decoded(observation, frame, turns)
+
+
+def _open_decoder(codec: str) -> av.VideoCodecContext:
+    context = av.CodecContext.create(codec, "r")
+    if not isinstance(context, av.VideoCodecContext):
+        raise SeamwatchError(f"this FFmpeg cannot decode {codec}")
+    context.thread_count = 1  # Cameras run side by side, and frame threads would add delay.
+    context.options = {"max_pixels": str(MAX_PIXELS)}
+    return context

@@ -1,0 +1,103 @@
+"""The detector stage: fits frames to their models, and finds the boxes of many cameras' frames in one batch."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+
+from seamwatch.arrays import Floats, Picture
+from seamwatch.geometry import sizes
+from seamwatch.letterbox import Letterbox, Size
+from seamwatch.limits import MAX_BOXES
+from seamwatch.settings import CameraSettings
+from seamwatch.suppression import best_boxes
+from seamwatch.v1.frames_pb2 import Detections
+from seamwatch.v1.tracks_pb2 import Observation
+from seamwatch_detector.appearance import describe
+from seamwatch_detector.decoder import Decoded
+from seamwatch_detector.model import Model
+from seamwatch_detector.model_store import ModelStore
+from seamwatch_detector.pixels import upright_picture, upright_size
+
+WEAK_SHARE = 0.4
+"""Boxes down to this share of a model's threshold are kept for the tracker's second pass."""
+
+
+@dataclass(frozen=True)
+class Fitted:
+    """A picture that is ready for its model."""
+
+    model: Model
+    letterbox: Letterbox
+    picture: Picture
+
+    @classmethod
+    def still(cls, picture: Picture, model: Model) -> "Fitted":
+        letterbox = model.letterbox((picture.shape[1], picture.shape[0]))
+        return cls(model, letterbox, letterbox.apply(picture))
+
+
+@dataclass(frozen=True)
+class Job:
+    observation: Observation
+    fitted: Fitted | None
+    """None where the observation needs no inference."""
+    preview: Picture | None = None
+    """A picture for people, where one was asked for."""
+
+
+def prepare(decoded: Decoded, models: ModelStore, preview_side: int = 0) -> Job:
+    if decoded.frame is None:
+        return Job(decoded.observation, None)
+    model = models.get(_model_name(decoded.observation.stamp.settings_json))
+    letterbox = model.letterbox(upright_size(decoded.frame, decoded.quarter_turns))
+    picture = letterbox.pad(upright_picture(decoded.frame, decoded.quarter_turns, letterbox.fitted))
+    preview = None
+    if preview_side:
+        scale = min(1, preview_side / max(letterbox.picture))
+        width, height = (max(1, round(side * scale)) for side in letterbox.picture)
+        preview = upright_picture(decoded.frame, decoded.quarter_turns, (width, height))
+    return Job(decoded.observation, Fitted(model, letterbox, picture), preview)
+
+
+def complete(jobs: Iterable[Job]) -> None:
+    """Give each job's observation its detections."""
+    waiting = [(job.observation, job.fitted) for job in jobs if job.fitted]
+    for (observation, _), detections in zip(waiting, detect([fitted for _, fitted in waiting])):
+        observation.detections.CopyFrom(detections)
+
+
+def detect(pictures: list[Fitted], min_score: float | None = None) -> list[Detections]:
+    """Run one batch for each model and input size."""
+    batches: dict[tuple[Model, Size], list[int]] = defaultdict(list)
+    for index, fitted in enumerate(pictures):
+        batches[fitted.model, fitted.letterbox.padded].append(index)
+    found: dict[int, Detections] = {}
+    for (model, _), indexes in batches.items():
+        outputs = model.infer(np.array([pictures[index].picture for index in indexes]))
+        least = WEAK_SHARE * model.threshold if min_score is None else min_score
+        found.update({index: _read(output, pictures[index], least) for index, output in zip(indexes, outputs)})
+    return [found[index] for index in range(len(pictures))]
+
+
+def _read(output: Floats, fitted: Fitted, min_score: float) -> Detections:
+    model, (width, height) = fitted.model, fitted.letterbox.picture
+    detections = Detections(
+        width=width, height=height, labels=model.labels, threshold=model.threshold, model_version=model.version
+    )
+    boxes, scores, classes = best_boxes(output, min_score, MAX_BOXES)
+    if len(boxes):
+        fractions = fitted.letterbox.to_fractions(boxes)
+        in_picture = (sizes(fractions) > 0).all(axis=1)
+        detections.boxes.extend(fractions[in_picture].ravel().tolist())
+        detections.scores.extend(scores[in_picture].tolist())
+        detections.classes.extend(classes[in_picture].tolist())
+        detections.appearance = describe(fitted.picture, boxes[in_picture])
+    return detections
+
+
+@lru_cache(maxsize=4096)
+def _model_name(settings_json: str) -> str | None:
+    return CameraSettings.from_stamp(settings_json).model

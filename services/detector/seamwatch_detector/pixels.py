@@ -1,0 +1,47 @@
+"""Makes small RGB pictures of decoded frames."""
+
+from functools import cache
+
+import av
+import cv2
+import numpy as np
+
+from seamwatch.arrays import Floats, Picture
+from seamwatch.letterbox import Size, shrink
+
+PLANAR_YUV = {f"yuv{range_}{chroma}p" for range_ in ("", "j") for chroma in ("420", "422", "444")}
+FULL_RANGE = 2
+BT709 = 1
+
+
+def upright_size(frame: av.VideoFrame, quarter_turns: int) -> Size:
+    return _turned((frame.width, frame.height), quarter_turns)
+
+
+def upright_picture(frame: av.VideoFrame, quarter_turns: int, size: Size) -> Picture:
+    """Scale the decoder's own planes first, so that only the small picture is converted to RGB."""
+    unturned = _turned(size, quarter_turns)
+    if frame.format.name in PLANAR_YUV:
+        planes = [
+            np.frombuffer(plane, np.uint8, plane.line_size * plane.height).reshape(plane.height, -1)[:, : plane.width]
+            for plane in frame.planes
+        ]
+        full_range = frame.color_range == FULL_RANGE or "j" in frame.format.name
+        yuv = cv2.merge([shrink(plane, unturned) for plane in planes])
+        picture = cv2.transform(yuv, _yuv_to_rgb(full_range, frame.colorspace == BT709))
+    else:
+        picture = shrink(frame.to_ndarray(format="rgb24"), unturned)
+    return np.ascontiguousarray(np.rot90(picture, quarter_turns)) if quarter_turns else picture
+
+
+def _turned(size: Size, quarter_turns: int) -> Size:
+    return (size[1], size[0]) if quarter_turns % 2 else size
+
+
+@cache
+def _yuv_to_rgb(full_range: bool, bt709: bool) -> Floats:
+    red, blue = (0.2126, 0.0722) if bt709 else (0.299, 0.114)
+    luma = np.array([red, 1 - red - blue, blue])
+    to_yuv = np.array([luma, ((0, 0, 1) - luma) / (2 - 2 * blue), ((1, 0, 0) - luma) / (2 - 2 * red)])
+    matrix = np.linalg.inv(to_yuv) * ((1, 1, 1) if full_range else (255 / 219, 255 / 224, 255 / 224))
+    return np.c_[matrix, -matrix @ (0 if full_range else 16, 128, 128)].astype(np.float32)

@@ -1,0 +1,102 @@
+"""Takes the video out of an open container, as packets that a decoder can start on at any keyframe."""
+
+import math
+from collections.abc import Iterable, Iterator
+from fractions import Fraction
+
+import av
+from av.container import InputContainer
+
+from seamwatch.errors import SeamwatchError
+from seamwatch.limits import MAX_PACKET_BYTES, MAX_PIXELS, check_picture_size
+from seamwatch.times import SECOND
+from seamwatch.v1.frames_pb2 import Packet
+from seamwatch_ingest.stamper import Piece, StreamTiming
+
+PASSED_THROUGH = {"h264": Packet.CODEC_H264, "hevc": Packet.CODEC_H265, "mjpeg": Packet.CODEC_JPEG}
+TEXT_ART = {"ansi", "bintext", "xbin", "idf"}
+"""FFmpeg plays text files as video."""
+BROADCAST_JUMP = 10 * SECOND
+"""In formats that allow timestamps to restart, players take a longer jump for a restart."""
+JPEG_QUANTISER = 3
+
+
+class VideoTrack:
+    def __init__(self, container: InputContainer, name: object, default_fps: float) -> None:
+        moving = [
+            stream
+            for stream in container.streams.video
+            if stream.codec_context is not None
+            and stream.codec_context.name not in TEXT_ART
+            and not stream.disposition & av.stream.Disposition.attached_pic
+        ]
+        if not moving:
+            raise SeamwatchError(f"{name} holds no video that can be decoded")
+        self.stream = moving[0]
+        context = self.stream.codec_context
+        check_picture_size(context.width, context.height, name)
+        context.thread_count = 1
+        context.options = {"max_pixels": str(MAX_PIXELS)}
+        self._codec = PASSED_THROUGH.get(context.name)
+        untimed = container.format.flags & av.format.Flags.no_timestamps.value
+        rates = [self.stream.guessed_rate] if untimed else [self.stream.average_rate, self.stream.guessed_rate]
+        rate = next((float(rate) for rate in rates if rate and 0.01 <= rate <= 1000), default_fps)
+        self.timing = StreamTiming(
+            interval_us=round(SECOND / rate),
+            reorders=self._codec is not None and context.has_b_frames,
+            first_pts_us=self._microseconds(self.stream.start_time),
+            longest_jump_us=BROADCAST_JUMP if container.format.flags & av.format.Flags.ts_discont.value else math.inf,
+        )
+
+    def pieces(self, packets: Iterable["av.Packet[av.VideoStream]"], quarter_turns: int = 0) -> Iterator[Piece]:
+        filled = (packet for packet in packets if packet.size)
+        codec = self._codec or Packet.CODEC_JPEG
+        for data, pts, keyframe in self._passed(filled) if self._codec else self._transcoded(filled):
+            fitting = data if len(data) <= MAX_PACKET_BYTES else b""
+            yield Piece(Packet(codec=codec, data=fitting, quarter_turns=quarter_turns), self._microseconds(pts), keyframe)
+
+    def _passed(self, packets: Iterable["av.Packet[av.VideoStream]"]) -> Iterator[tuple[bytes, int | None, bool]]:
+        if self._codec == Packet.CODEC_JPEG:
+            yield from ((b"" if packet.is_corrupt else bytes(packet), packet.pts, True) for packet in packets)
+            return
+        recipe = f"{self.stream.codec_context.name}_mp4toannexb,dump_extra=freq=keyframe"
+        annex_b = av.BitStreamFilterContext(recipe, self.stream)
+        for packet in packets:
+            pts, keyframe = packet.pts, packet.is_keyframe
+            try:
+                data = b"" if packet.is_corrupt else b"".join(map(bytes, annex_b.filter(packet)))
+            except av.FFmpegError:
+                data = b""
+            yield data, pts, keyframe
+
+    def _transcoded(self, packets: Iterable["av.Packet[av.VideoStream]"]) -> Iterator[tuple[bytes, int | None, bool]]:
+        encoder = None
+        for frame in self._decoded(packets):
+            if frame is None:
+                yield b"", None, True
+                continue
+            encoder = encoder or _jpeg_encoder(frame)
+            pts, frame.pts = frame.pts, None
+            yield b"".join(map(bytes, encoder.encode(frame))), pts, True
+
+    def _decoded(self, packets: Iterable["av.Packet[av.VideoStream]"]) -> Iterator[av.VideoFrame | None]:
+        """Give None for a packet that cannot be decoded."""
+        decoder = self.stream.codec_context
+        for packet in packets:
+            try:
+                yield from decoder.decode(packet)
+            except av.FFmpegError:
+                yield None
+        yield from decoder.decode(None)
+
+    def _microseconds(self, pts: int | None) -> int | None:
+        base = self.stream.time_base
+        return None if pts is None or not base else pts * base.numerator * SECOND // base.denominator
+
+
+def _jpeg_encoder(like: av.VideoFrame) -> av.VideoCodecContext:
+    encoder = av.CodecContext.create("mjpeg", "w")
+    encoder.width, encoder.height, encoder.pix_fmt = like.width, like.height, "yuvj420p"
+    encoder.time_base, encoder.thread_count = Fraction(1, 25), 1
+    encoder.qmin = encoder.qmax = JPEG_QUANTISER
+    return encoder

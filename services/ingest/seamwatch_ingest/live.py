@@ -1,0 +1,102 @@
+"""A live camera: connects within deadlines, reconnects with back-off, and says so while there is no video."""
+
+import random
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+import av
+
+from seamwatch.errors import SeamwatchError
+from seamwatch.times import now_us
+from seamwatch.v1.frames_pb2 import FrameRecord
+from seamwatch_ingest.demux import VideoTrack
+from seamwatch_ingest.stamper import Piece, Stamper, StreamTiming
+
+OPEN_SECONDS = 10.0
+"""Keeps a camera that accepts the connection and then says nothing from blocking its thread."""
+READ_SECONDS = 2.0
+"""The same for a camera that freezes. FFmpeg waits twice this long."""
+SILENCE_SECONDS = 2.0
+"""A shorter pause is the network's, and is not reported."""
+KEYFRAME_SECONDS = 20.0
+"""A camera that is connected but gives nothing to decode for this long is offline."""
+FIRST_RETRY_SECONDS, LAST_RETRY_SECONDS = 0.25, 5.0
+LOGIN_RETRY_SECONDS = 60.0
+"""Cameras lock an account after a few quick failures."""
+
+OPTIONS = {"rtsp_transport": "tcp", "allowed_media_types": "video", "analyzeduration": "1000000", "fpsprobesize": "0"}
+
+
+class LoginRefusedError(SeamwatchError):
+    pass
+
+
+@contextmanager
+def connect(url: str, default_fps: float) -> Iterator[tuple[StreamTiming, Iterator[Piece]]]:
+    """Open the camera. PyAV's errors hold the URL, so each is replaced by one that is not chained to it."""
+    try:
+        with av.open(url, options=OPTIONS, timeout=(OPEN_SECONDS, READ_SECONDS), metadata_errors="ignore") as container:
+            track = VideoTrack(container, "the camera's stream", default_fps)
+            yield track.timing, track.pieces(container.demux(track.stream))
+        return
+    except (av.HTTPUnauthorizedError, av.HTTPForbiddenError):
+        fault: SeamwatchError = LoginRefusedError("the camera refused the user name or password")
+    except av.HTTPNotFoundError:
+        fault = SeamwatchError("the camera has no stream at that path")
+    except (av.ExitError, TimeoutError):
+        fault = SeamwatchError("the camera does not answer")
+    except av.FFmpegError as error:
+        fault = SeamwatchError(f"the camera cannot be read: {error.strerror}")
+    raise fault
+
+
+class LiveCamera:
+    """`run` takes a thread of its own. `tick` is called each second from another, since `run` may be blocked."""
+
+    def __init__(self, url: str, default_fps: float, stamper: Stamper, publish: Callable[[FrameRecord], None]) -> None:
+        self._url, self._default_fps, self._stamper, self._publish = url, default_fps, stamper, publish
+        self._lock = threading.Lock()
+        self._last_video = time.monotonic()
+        self._fault = ""
+        self._has_worked = False
+
+    def run(self, stop: threading.Event, *, give_up_on_login: bool) -> None:
+        """Publish until told to stop. Giving up raises the refusal, and applies only to a login that never worked."""
+        pause = FIRST_RETRY_SECONDS
+        while not stop.is_set():
+            began = time.monotonic()
+            try:
+                self._stream(stop)
+                self._fault = "the camera ended its stream"
+            except LoginRefusedError as refusal:
+                self._fault, pause = str(refusal), LOGIN_RETRY_SECONDS
+                if give_up_on_login and not self._has_worked:
+                    raise
+            except SeamwatchError as fault:
+                self._fault = str(fault)
+            if self._last_video - began > LAST_RETRY_SECONDS:
+                pause = FIRST_RETRY_SECONDS
+            # Jitter keeps the cameras behind one switch from all returning at once.
+            stop.wait(pause * random.uniform(0.75, 1))
+            pause = min(2 * pause, LAST_RETRY_SECONDS)
+
+    def tick(self) -> None:
+        with self._lock:
+            silence = time.monotonic() - self._last_video
+            if silence > SILENCE_SECONDS:
+                overdue = "the camera sends no video" if silence > KEYFRAME_SECONDS else ""
+                self._publish(self._stamper.no_video(self._fault or overdue, now_us()))
+
+    def _stream(self, stop: threading.Event) -> None:
+        with connect(self._url, self._default_fps) as (timing, pieces):
+            with self._lock:
+                self._stamper.begin(timing)
+            for piece in pieces:
+                if stop.is_set():
+                    return
+                with self._lock:
+                    if record := self._stamper.frame(piece, now_us()):
+                        self._last_video, self._fault, self._has_worked = time.monotonic(), "", True
+                        self._publish(record)

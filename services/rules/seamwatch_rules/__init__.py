@@ -1,0 +1,1 @@
+"""Raises events from tracks. The rules are a pure function of the track records, one file a rule."""

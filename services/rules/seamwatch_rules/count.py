@@ -1,0 +1,115 @@
+"""Count: one event each time an object goes from one side of a band around the line to the other."""
+
+import math
+from dataclasses import dataclass, field
+
+from seamwatch.settings import CountSettings
+from seamwatch.v1.events_pb2 import Details
+from seamwatch_rules.journal import Journal
+from seamwatch_rules.scene import Box, Scene, Seen
+
+KIND = "count"
+MEMORY_SECONDS = 5.0
+"""Longer than the tracker waits, so that a lump that sticks on the line and gets a new track is still counted."""
+EDGE = 0.005
+"""A box this near the picture's edge is cut off by it."""
+SAME_PLACE_SIZES = 0.5
+
+
+@dataclass
+class Journey:
+    origin: Box
+    """Its last box outside the band, or its first box."""
+    box: Box
+    seen_at: float
+    width: float
+    height: float
+    """Its whole size, as far as that has been seen."""
+    counted: bool = False
+
+
+@dataclass(frozen=True)
+class _Line:
+    x: float
+    y: float
+    along_x: float
+    along_y: float
+    length: float
+
+    @classmethod
+    def of(cls, settings: CountSettings, aspect: float) -> "_Line":
+        (x, y), (end_x, end_y) = settings.line
+        run, rise = (end_x - x) * aspect, end_y - y
+        length = math.hypot(run, rise)
+        return cls(x * aspect, y, run / length, rise / length, length)
+
+    def locate(self, x: float, y: float) -> tuple[float, float]:
+        """Return how far a point is along the line, and how far to the left hand of someone who walks it."""
+        x, y = x - self.x, y - self.y
+        return x * self.along_x + y * self.along_y, x * self.along_y - y * self.along_x
+
+
+@dataclass
+class Count:
+    journeys: dict[int, Journey] = field(default_factory=dict)
+
+    def update(self, scene: Scene, settings: CountSettings, journal: Journal) -> None:
+        self.journeys = {t: j for t, j in self.journeys.items() if scene.clock - j.seen_at < MEMORY_SECONDS}
+        line = _Line.of(settings, scene.aspect)
+        for seen in scene.objects:
+            journey = self.journeys.get(seen.track) or self._begin(seen, scene, line, settings.band)
+            _follow(journey, seen.box, scene)
+            direction = _crossing(journey, line, settings.band, scene.aspect)
+            if direction and seen.in_zone:
+                box = seen.box.fractions(scene.aspect)
+                journal.note(KIND, f"track-{seen.track}", Details(direction=direction, label=seen.label, track=seen.track, box=box))
+
+    def _begin(self, seen: Seen, scene: Scene, line: _Line, band: float) -> Journey:
+        """Start from where the track was first detected, or go on from one that ended there within the band."""
+        first, present = seen.first_box, {other.track for other in scene.objects}
+        journey = Journey(first, first, scene.clock, first.width, first.height)
+        for track, ended in self.journeys.items():
+            near = ended.box.distance(first) < SAME_PLACE_SIZES * first.size
+            on_line = min(abs(line.locate(box.x, box.y)[1]) for box in (ended.box, first)) <= band
+            if track not in present and near and on_line:
+                journey = self.journeys.pop(track)
+                break
+        self.journeys[seen.track] = journey
+        return journey
+
+
+def _follow(journey: Journey, box: Box, scene: Scene) -> None:
+    journey.box, journey.seen_at = box, scene.clock
+    journey.width = max(journey.width, box.width) if _cut_side(box.x, box.width, scene.aspect) else box.width
+    journey.height = max(journey.height, box.height) if _cut_side(box.y, box.height, 1) else box.height
+
+
+def _crossing(journey: Journey, line: _Line, band: float, aspect: float) -> str:
+    """Return the direction in which the object has just left the band on its far side, if it has."""
+    along, offset = line.locate(*_true_centre(journey.box, journey, aspect))
+    origin_along, origin_offset = line.locate(*_true_centre(journey.origin, journey, aspect))
+    if abs(offset) <= band:
+        return ""
+    if offset * origin_offset > 0 or abs(origin_offset) <= band:
+        # While it is still coming into the picture, its size and so the side that it came from are not settled.
+        if journey.counted or not _is_cut(journey.origin, aspect) or not _is_cut(journey.box, aspect):
+            journey.origin = journey.box
+        return ""
+    journey.origin, journey.counted = journey.box, True
+    met_at = origin_along + (along - origin_along) * origin_offset / (origin_offset - offset)
+    return ("forward" if offset > 0 else "backward") if 0 <= met_at <= line.length else ""
+
+
+def _true_centre(box: Box, journey: Journey, aspect: float) -> tuple[float, float]:
+    """The centre of a box that the picture's edge cuts off lags the object's, and may never cross a line there."""
+    x = box.x + _cut_side(box.x, box.width, aspect) * max(0, journey.width - box.width) / 2
+    y = box.y + _cut_side(box.y, box.height, 1) * max(0, journey.height - box.height) / 2
+    return x, y
+
+
+def _is_cut(box: Box, aspect: float) -> bool:
+    return bool(_cut_side(box.x, box.width, aspect) or _cut_side(box.y, box.height, 1))
+
+
+def _cut_side(centre: float, extent: float, limit: float) -> int:
+    return (centre + extent / 2 > limit - EDGE) - (centre - extent / 2 < EDGE)

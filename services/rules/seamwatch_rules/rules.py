@@ -1,0 +1,105 @@
+"""The rules stage: one camera's track records in, its events out."""
+
+from seamwatch import __version__
+from seamwatch.errors import SeamwatchError
+from seamwatch.settings import CameraSettings, RetentionSettings, settings_version
+from seamwatch.times import SECOND
+from seamwatch.v1.events_pb2 import Details, Event, RulesState
+from seamwatch.v1.frames_pb2 import Stamp
+from seamwatch.v1.tracks_pb2 import Observation, TrackRecord
+from seamwatch_rules import blockage
+from seamwatch_rules.count import Count
+from seamwatch_rules.journal import Journal
+from seamwatch_rules.memory import MEMORY_JSON, STATE_FORMAT, Memory
+from seamwatch_rules.retention import Retention
+from seamwatch_rules.scene import Scene, scene_of
+
+RETENTION, OFFLINE, GAP = "retention", "camera_offline", "gap"
+DEFAULT_RETENTION = RetentionSettings()
+"""What a blockage is made of where the retention rule itself is off."""
+
+
+class Rules:
+    def __init__(self, camera: str, state: RulesState | None = None) -> None:
+        state = state or RulesState(format=STATE_FORMAT, memory_json=b"{}")
+        if state.format != STATE_FORMAT:
+            raise SeamwatchError(f"a rules checkpoint has format {state.format}, which needs a later Seamwatch")
+        self.time_us = state.time_us
+        self._camera = camera
+        self._memory = MEMORY_JSON.validate_json(state.memory_json)
+        self._use(state.stamp)
+
+    def save(self) -> RulesState:
+        memory_json = MEMORY_JSON.dump_json(self._memory)
+        return RulesState(format=STATE_FORMAT, time_us=self.time_us, stamp=self._stamp, memory_json=memory_json)
+
+    def update(self, record: TrackRecord) -> list[Event]:
+        observation = record.observation
+        events = self._adopt(observation) if observation.HasField("stamp") else []
+        if observation.HasField("detections"):
+            self._memory.model_version = observation.detections.model_version
+        journal = self._journal(observation.time_us)
+        if observation.HasField("detections"):
+            journal.clear("video_resumed", OFFLINE)
+            self._advance_clock(observation, journal)
+            self._judge(scene_of(record, self._settings.zone, self._memory.analysed_us / SECOND), journal)
+        elif observation.no_video.fault:
+            journal.raise_alarm(OFFLINE, "", Details(reason=observation.no_video.fault))
+        elif observation.gap:
+            self._advance_clock(observation, journal)
+        self.time_us = observation.time_us
+        return events + journal.events
+
+    def _judge(self, scene: Scene, journal: Journal) -> None:
+        rules, memory = self._settings.rules, self._memory
+        if rules.retention or rules.blockage:
+            changes = memory.retention.update(scene, rules.retention or DEFAULT_RETENTION)
+            for reason, ended in [("moved_on", changes.moved_on), ("unseen", changes.unseen)]:
+                for stall in ended:
+                    journal.clear(reason, RETENTION, stall.subject)
+            for stall in memory.retention.stalls if rules.retention else []:
+                if not journal.is_open(RETENTION, stall.subject):
+                    details = Details(label=stall.label, track=stall.track, box=stall.place.fractions(scene.aspect))
+                    journal.raise_alarm(RETENTION, stall.subject, details)
+            if rules.blockage:
+                memory.blockage.update(scene, memory.retention.stalls, changes, rules.blockage, journal)
+        if rules.count:
+            memory.count.update(scene, rules.count, journal)
+
+    def _advance_clock(self, observation: Observation, journal: Journal) -> None:
+        memory = self._memory
+        since = memory.last_frame_us or self._stamp.recording.start_us
+        if not observation.gap:
+            memory.analysed_us += observation.time_us - memory.last_frame_us if memory.last_frame_us else 0
+        elif since:
+            journal.note(GAP, "", Details(reason=observation.gap, seconds=(observation.time_us - since) / SECOND))
+        memory.last_frame_us = observation.time_us
+
+    def _adopt(self, observation: Observation) -> list[Event]:
+        """Take on new settings, and clear the alarms that they leave with nothing to watch them."""
+        journal, memory = self._journal(observation.time_us), self._memory
+        before, other_source = self._settings.rules, observation.stamp.recording != self._stamp.recording
+        self._use(observation.stamp)
+        rules = self._settings.rules
+        if other_source:
+            journal.clear("source_changed")
+            self._memory = Memory()
+        for kind, settings in [(RETENTION, rules.retention), (blockage.KIND, rules.blockage)]:
+            if settings is None:
+                journal.clear("rule_removed", kind)
+        if not rules.retention and not rules.blockage:
+            memory.retention = Retention(stalls_so_far=memory.retention.stalls_so_far)
+        if rules.count != before.count:
+            memory.count = Count()
+        return journal.events
+
+    def _use(self, stamp: Stamp) -> None:
+        self._stamp = Stamp.FromString(stamp.SerializeToString())
+        self._settings = CameraSettings.from_stamp(stamp.settings_json or "{}")
+        self._blank = Event(camera=self._camera, recording=stamp.recording if stamp.HasField("recording") else None)
+        self._blank.versions.software = __version__
+        self._blank.versions.settings = settings_version(stamp.settings_json)
+
+    def _journal(self, time_us: int) -> Journal:
+        self._blank.time_us, self._blank.versions.model = time_us, self._memory.model_version
+        return Journal(self._blank, self._memory.alarms)

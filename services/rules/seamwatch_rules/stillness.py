@@ -1,0 +1,89 @@
+"""Judges from an object's recent boxes whether it stands still. Jitter delays the verdict, and never decides it."""
+
+import math
+from dataclasses import dataclass, field
+from itertools import combinations, pairwise
+from statistics import median
+from typing import NamedTuple
+
+from seamwatch.settings import RetentionSettings
+from seamwatch_rules.scene import Box, Seen
+
+WINDOWS = (1, 1.5, 2, 3)
+"""Multiples of the rule's time. A noisy or sparsely seen box needs a longer one to show the same low speed."""
+PARTS = 4
+SAMPLES_A_WINDOW = 64
+"""At most. This bounds the work and the memory at any frame rate and threshold."""
+STRONG_SHARE = 0.25
+"""Of the boxes. Weak ones alone are more likely a mark on the machinery than a lump."""
+END_DEVIATIONS = 3
+REST_SECONDS = 0.4
+REST_DRIFT = 0.15
+"""In object sizes."""
+
+
+class Sample(NamedTuple):
+    clock: float
+    x: float
+    y: float
+    strong: bool
+
+
+@dataclass
+class Trail:
+    box: Box
+    seen_at: float
+    samples: list[Sample] = field(default_factory=list)
+
+    def add(self, seen: Seen, clock: float, settings: RetentionSettings) -> None:
+        self.box, self.seen_at = seen.box, clock
+        samples = self.samples
+        if not samples or clock - samples[-1].clock >= settings.seconds / SAMPLES_A_WINDOW:
+            samples.append(Sample(clock, seen.box.x, seen.box.y, seen.strong))
+        while len(samples) > 2 * PARTS and samples[1].clock < clock - WINDOWS[-1] * settings.seconds:
+            del samples[0]
+
+    def is_resting(self, settings: RetentionSettings) -> bool:
+        """A quick and loose test: has it been about here for a moment, or is it only passing?"""
+        reach = max(2 * settings.distance, REST_DRIFT * self.box.size)
+        recent = self._since(self.seen_at - min(REST_SECONDS, settings.seconds), least=2)
+        return bool(recent) and math.hypot(recent[0].x - self.box.x, recent[0].y - self.box.y) <= reach
+
+    def still_place(self, settings: RetentionSettings) -> Box | None:
+        """Return where it stands, if it has surely moved less than the rule's distance in the rule's time."""
+        if not self.is_resting(settings):
+            return None
+        for multiple in WINDOWS:
+            window = self._since(self.seen_at - multiple * settings.seconds, least=PARTS)
+            if window and _is_still(window, settings):
+                return self.box._replace(x=median(s.x for s in window), y=median(s.y for s in window))
+        return None
+
+    def _since(self, clock: float, least: int) -> list[Sample]:
+        """Return the samples that span the time since `clock`, or none if the trail is shorter."""
+        for first in reversed(range(len(self.samples) - least + 1)):
+            if self.samples[first].clock <= clock + 1e-6:
+                return self.samples[first:]
+        return []
+
+
+def _is_still(window: list[Sample], settings: RetentionSettings) -> bool:
+    if sum(sample.strong for sample in window) < STRONG_SHARE * len(window):
+        return False
+    bounds = [round(part * len(window) / PARTS) for part in range(PARTS + 1)]
+    parts = [window[first:end] for first, end in pairwise(bounds)]
+    places = [(median(s.x for s in part), median(s.y for s in part)) for part in parts]
+    spread = max(math.dist(*pair) for pair in combinations(places, 2))
+    allowed = settings.distance / settings.seconds * (median(s.clock for s in parts[-1]) - median(s.clock for s in parts[0]))
+    if spread > allowed:
+        return False
+    jitter = _jitter(window)
+    median_error = 1.25 * jitter / math.sqrt(len(window) / PARTS)
+    # Medians are blind to a few frames of travel at either end, which would make a short pause look long enough.
+    ends = max(math.dist(window[0][1:3], places[0]), math.dist(window[-1][1:3], places[-1]))
+    return spread + median_error <= allowed and ends <= settings.distance + END_DEVIATIONS * jitter
+
+
+def _jitter(window: list[Sample]) -> float:
+    """Estimate the standard deviation of a box's centre. A median step of Gaussian noise is 1.665 of it."""
+    return median(math.hypot(b.x - a.x, b.y - a.y) for a, b in pairwise(window)) / 1.665

@@ -1,0 +1,1 @@
+"""Keeps events in SQL, each once."""

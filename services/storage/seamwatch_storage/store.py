@@ -1,0 +1,139 @@
+"""The storage stage: writes each event once, and answers questions about them."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, dataclass
+from typing import Any, NamedTuple
+
+from sqlalchemy import ColumnElement, Engine, RowMapping, delete, exists, func, select
+from sqlalchemy.dialects.sqlite import insert
+
+from seamwatch.events import STATE_NAMES, set_fields
+from seamwatch.v1.events_pb2 import Details, Event, Versions
+from seamwatch.v1.frames_pb2 import Recording
+from seamwatch_storage.schema import events, progress
+
+_STATES = {name: state for state, name in STATE_NAMES.items()}
+
+
+@dataclass(frozen=True)
+class Selection:
+    """Which events. What is left empty does not narrow it; `since` is included and `until` is not."""
+
+    cameras: Sequence[str] = ()
+    kinds: Sequence[str] = ()
+    since_us: int | None = None
+    until_us: int | None = None
+
+    def conditions(self) -> list[ColumnElement[bool]]:
+        return [
+            *([events.c.camera.in_(self.cameras)] if self.cameras else []),
+            *([events.c.kind.in_(self.kinds)] if self.kinds else []),
+            *([events.c.time_us >= self.since_us] if self.since_us is not None else []),
+            *([events.c.time_us < self.until_us] if self.until_us is not None else []),
+        ]
+
+
+EVERYTHING = Selection()
+
+
+@dataclass(frozen=True)
+class Progress:
+    camera: str
+    recording: str
+    """Its fingerprint; empty for a live camera."""
+    start_us: int = 0
+    time_us: int = 0
+    analysis: str = ""
+    """Identifies the settings and model that a recording's events came from."""
+    tracker_state: bytes = b""
+    rules_state: bytes = b""
+
+
+class Total(NamedTuple):
+    camera: str
+    label: str
+    direction: str
+    crossings: int
+
+
+class Store:
+    def __init__(self, engine: Engine) -> None:
+        self._engine = engine
+        self._add_event = insert(events).on_conflict_do_nothing().returning(events.c.id)
+        saving = insert(progress)
+        self._save_progress = saving.on_conflict_do_update(progress.primary_key.columns, set_=dict(saving.excluded))
+
+    def close(self) -> None:
+        self._engine.dispose()
+
+    def add(self, new: Sequence[Event], reached: Progress | None = None) -> list[Event]:
+        """Store events and the progress that they bring, or neither. Return the events that were not there before."""
+        with self._engine.begin() as connection:
+            added = [event for event in new if connection.execute(self._add_event, _row(event)).first()]
+            if reached:
+                connection.execute(self._save_progress, asdict(reached))
+        return added
+
+    def events(self, selection: Selection = EVERYTHING) -> Iterator[Event]:
+        """Give events in order of time, without holding them all in memory."""
+        query = select(events).where(*selection.conditions()).order_by(events.c.time_us, events.c.cursor)
+        with self._engine.connect() as connection:
+            yield from map(_event, connection.execution_options(yield_per=1000).execute(query).mappings())
+
+    def open_alarms(self, selection: Selection = EVERYTHING) -> list[Event]:
+        clear = events.alias()
+        still_open = ~exists().where(clear.c.clears == events.c.id)
+        query = select(events).where(events.c.state == "raised", still_open, *selection.conditions())
+        with self._engine.connect() as connection:
+            return [_event(row) for row in connection.execute(query.order_by(events.c.cursor)).mappings()]
+
+    def totals(self, selection: Selection = EVERYTHING) -> list[Total]:
+        groups = events.c.camera, events.c.label, events.c.direction
+        query = select(*groups, func.count()).where(events.c.kind == "count", *selection.conditions())
+        with self._engine.connect() as connection:
+            rows = connection.execute(query.group_by(*groups).order_by(*groups))
+            return [Total(camera, label or "", direction, count) for camera, label, direction, count in rows]
+
+    def tally(self, selection: Selection = EVERYTHING) -> dict[str, int]:
+        """Count events by kind, leaving out clears."""
+        query = select(events.c.kind, func.count()).where(events.c.clears.is_(None), *selection.conditions())
+        with self._engine.connect() as connection:
+            return {kind: count for kind, count in connection.execute(query.group_by(events.c.kind))}
+
+    def progress(self) -> list[Progress]:
+        with self._engine.connect() as connection:
+            return [Progress(**row) for row in connection.execute(select(progress)).mappings()]
+
+    def forget_recording(self, camera: str, recording: str) -> None:
+        with self._engine.begin() as connection:
+            for table in (events, progress):
+                connection.execute(delete(table).where(table.c.camera == camera, table.c.recording == recording))
+
+
+def _row(event: Event) -> dict[str, Any]:
+    details, recorded = set_fields(event.details), event.HasField("recording")
+    return {
+        "id": event.id,
+        "camera": event.camera,
+        "kind": event.kind,
+        "state": STATE_NAMES[event.state],
+        "time_us": event.time_us,
+        "subject": event.subject,
+        "clears": event.clears or None,
+        "direction": details.pop("direction", None),
+        "label": details.pop("label", None),
+        "details": details,
+        "recording": event.recording.fingerprint if recorded else None,
+        "recording_start_us": event.recording.start_us if recorded else None,
+        "versions": set_fields(event.versions),
+    }
+
+
+def _event(row: RowMapping) -> Event:
+    return Event(
+        **{name: row[name] for name in ("id", "camera", "kind", "time_us", "subject", "clears")},
+        state=_STATES[row["state"]],
+        details=Details(direction=row["direction"], label=row["label"], **row["details"]),
+        recording=row["recording"] and Recording(fingerprint=row["recording"], start_us=row["recording_start_us"]),
+        versions=Versions(**row["versions"]),
+    )

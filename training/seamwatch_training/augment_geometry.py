@@ -1,0 +1,90 @@
+"""Shows labelled pictures as other cameras would have framed them."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from seamwatch.arrays import Floats, Ints, Picture
+from seamwatch.geometry import areas, centres, corners, intersections, sizes
+from seamwatch.letterbox import PADDING_GREY, Size
+
+LEAST_VISIBLE = 0.25
+"""Of an object's area, for it to keep its label."""
+
+
+@dataclass(frozen=True)
+class Labelled:
+    picture: Picture
+    boxes: Floats
+    """In pixels."""
+    classes: Ints
+
+
+def reframe(source: Labelled, size: Size, rng: np.random.Generator, *, boldly: bool) -> Labelled:
+    """Mirror, scale and shift the picture; boldly, also turn it to any angle and zoom far in or out."""
+    height, width = source.picture.shape[:2]
+    zoom = np.exp(rng.uniform(-0.75, 0.5) if boldly else rng.uniform(-0.15, 0.15))
+    stretch = np.exp(rng.normal(0, 0.12 if boldly else 0.04))
+    linear = np.diag([stretch * rng.choice([-1, 1]), 1 / stretch]) * zoom * min(size[0] / width, size[1] / height)
+    focus = np.array([width, height]) / 2
+    if boldly:
+        angle = rng.integers(4) * np.pi / 2 + (rng.uniform(-0.8, 0.8) if rng.random() < 0.4 else 0)
+        linear = np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]]) @ linear
+        if len(source.boxes) and rng.random() < 0.6:
+            focus = (focus + rng.choice(centres(source.boxes))) / 2
+    shift = np.array(size) * (0.5 + rng.uniform(-1, 1, 2) * (0.25 if boldly else 0.08)) - linear @ focus
+    # Boxes count from a pixel's corner, and OpenCV from its centre.
+    matrix = np.c_[linear, shift + linear @ (0.5, 0.5) - 0.5]
+    fill = PADDING_GREY if rng.random() < 0.7 else rng.uniform(0, 160)
+    picture = cv2.warpAffine(source.picture, matrix, size, borderValue=(fill,) * 3)
+    # Turning the ellipse within a box, and not its corners, keeps the box tight on a rounded object.
+    boxes = corners(centres(source.boxes) @ linear.T + shift, np.sqrt(sizes(source.boxes) ** 2 @ (linear**2).T))
+    return _keep_visible(Labelled(picture, boxes, source.classes), np.array([0, 0, *size]))
+
+
+def mosaic(parts: list[Labelled], rng: np.random.Generator) -> Labelled:
+    """Fill each quarter of a picture from another of four, all of one size."""
+    height, width = parts[0].picture.shape[:2]
+    x, y = (rng.uniform(0.3, 0.7, 2) * (width, height)).astype(int)
+    picture = np.empty_like(parts[0].picture)
+    quarters = []
+    for part, window in zip(parts, [(0, 0, x, y), (x, 0, width, y), (0, y, x, height), (x, y, width, height)]):
+        left, top, right, bottom = window
+        # The middle of each part, which is where its objects are.
+        dx, dy = (width - left - right) // 2, (height - top - bottom) // 2
+        picture[top:bottom, left:right] = part.picture[top + dy : bottom + dy, left + dx : right + dx]
+        quarters.append(_keep_visible(Labelled(picture, part.boxes - (dx, dy, dx, dy), part.classes), np.array(window)))
+    return Labelled(picture, np.vstack([q.boxes for q in quarters]), np.hstack([q.classes for q in quarters]))
+
+
+def transplant(donor: Labelled, target: Labelled, rng: np.random.Generator) -> Labelled:
+    """Blend one of the donor's objects in beside one of the target's: a crowd, which real data seldom shows."""
+    if not len(donor.boxes) or not len(target.boxes):
+        return target
+    index = rng.integers(len(donor.boxes))
+    left, top, right, bottom = donor.boxes[index].astype(int)
+    neighbour = target.boxes[rng.integers(len(target.boxes))][None]
+    own = np.array([right - left, bottom - top])
+    if own.min() < 8:
+        return target
+    size = np.maximum(own * np.sqrt(areas(neighbour)[0] / own.prod()) * rng.uniform(0.7, 1.2), 8).astype(int)
+    direction = np.exp(2j * np.pi * rng.random()) * rng.uniform(0.8, 1.8) * size.mean()
+    x, y = (centres(neighbour)[0] + (direction.real, direction.imag) - size / 2).astype(int)
+    box = np.array([[x, y, x + size[0], y + size[1]]], float)
+    hidden = intersections(box, target.boxes)[0] / areas(target.boxes)
+    if min(x, y) < 0 or (box[0, 2:] > target.picture.shape[1::-1]).any() or hidden.max() > 0.3:
+        return target
+    patch = cv2.resize(donor.picture[top:bottom, left:right], size.tolist())
+    across, down = np.meshgrid(*(np.abs(np.linspace(-1, 1, side)) for side in size))
+    opacity = np.clip((1.03 - np.cbrt(across**3 + down**3)) * rng.uniform(4, 12), 0, 1)[..., None]
+    picture = target.picture.copy()
+    place = picture[y : y + size[1], x : x + size[0]]
+    place[:] = place * (1 - opacity) + patch * opacity
+    return Labelled(picture, np.vstack([target.boxes, box]), np.append(target.classes, donor.classes[index]))
+
+
+def _keep_visible(labelled: Labelled, window: Floats) -> Labelled:
+    visible = np.clip(labelled.boxes, np.tile(window[:2], 2), np.tile(window[2:], 2))
+    kept = (areas(visible) > LEAST_VISIBLE * areas(labelled.boxes)) & (sizes(visible).min(axis=1) > 4)
+    return Labelled(labelled.picture, visible[kept], labelled.classes[kept])
