@@ -46,9 +46,11 @@ class Annotator:
     def _draw(self, picture: Picture, record: TrackRecord) -> None:
         draw_settings(picture, self._camera)
         retained = np.array([a.details.box for a in self._alarms.values() if a.kind == "retention"]).reshape(-1, 4)
-        for track in record.tracks:
-            if track.HasField("detection") and not (iou(np.array([track.box]), retained) > 0.5).any():
-                draw_box(picture, track.box, f"{track.label} {track.id}", BLUE)
+        detections = record.observation.detections
+        for track, index in zip(record.tracks.ids, record.tracks.detections):
+            box = detections.boxes[4 * index : 4 * index + 4]
+            if index >= 0 and not (iou(np.array([box]), retained) > 0.5).any():
+                draw_box(picture, box, f"{detections.labels[detections.classes[index]]} {track}", BLUE)
         for box in retained.tolist():
             draw_box(picture, box, "retained", RED)
         title = self._camera.name or self._camera.id
@@ -63,10 +65,14 @@ class Annotator:
         # Live video cannot be made again, so a restart must not overwrite it.
         since = "" if first.stamp.HasField("recording") else "." + rfc3339(first.time_us)[:19].replace(":", "")
         path = self._folder / f"{self._camera.file_stem}{since}.annotated.mp4"
-        return VideoWriter(path, (picture.shape[1], picture.shape[0]), SECOND / (first.stamp.frame_interval_us or 40_000))
+        return VideoWriter(
+            path, (picture.shape[1], picture.shape[0]), SECOND / (first.stamp.frame_interval_us or 40_000)
+        )
 
 
 def blank_picture(observation: Observation) -> Picture:
     """Recorded detections come without pixels."""
-    width, height = Letterbox.of((observation.detections.width, observation.detections.height), (PREVIEW_SIDE,) * 2).fitted
+    width, height = Letterbox.of(
+        (observation.detections.width, observation.detections.height), (PREVIEW_SIDE,) * 2
+    ).fitted
     return np.full((height, width, 3), 40, np.uint8)

@@ -1,9 +1,8 @@
 """The command line. Each command imports its own code, so that none pays for another's libraries."""
 
 import sys
-from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 from typer import Argument, Option
@@ -14,19 +13,7 @@ from seamwatch_cli.terminal import complain, say
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 
-
-class Device(StrEnum):
-    auto = "auto"
-    cpu = "cpu"
-    cuda = "cuda"
-
-
-class Format(StrEnum):
-    table = "table"
-    jsonl = "jsonl"
-    csv = "csv"
-
-
+Device = Literal["auto", "cpu", "cuda"]
 Target = Annotated[str, Argument(metavar="SITE.yaml|VIDEO|URL", show_default=False)]
 OutFolder = Annotated[Path, Option("--out", metavar="DIR", help="Where the results go.")]
 OutFile = Annotated[Path, Option("--out", metavar="FILE", help="The file to write.")]
@@ -67,7 +54,7 @@ def run(
     from seamwatch.site import site_for
     from seamwatch_cli.commands.run import run
 
-    raise typer.Exit(run(site_for(target).on(device and device.value), out, annotate=annotate, replace=replace))
+    raise typer.Exit(run(site_for(target).on(device), out, annotate=annotate, replace=replace))
 
 
 @app.command()
@@ -76,7 +63,7 @@ def check(target: Target, out: OutFolder = DEFAULT_OUT / "check", device: Device
     from seamwatch.site import site_for
     from seamwatch_cli.commands.check import check
 
-    raise typer.Exit(check(site_for(target).on(device and device.value), out))
+    raise typer.Exit(check(site_for(target).on(device), out))
 
 
 @app.command()
@@ -85,12 +72,12 @@ def detect(
     out: OutFile,
     model: Annotated[str, Option(help="A bundled model's name, or an .onnx file.")] = "lumps",
     min_score: Annotated[float | None, Option(min=0, max=1, help="By default, the model's threshold.")] = None,
-    device: Annotated[Device, Option(help="Where to run the model.")] = Device.auto,
+    device: Annotated[Device, Option(help="Where to run the model.")] = "auto",
 ) -> None:
     """Find the boxes in pictures, and write a line of JSON for each."""
     from seamwatch_cli.commands.detect import detect
 
-    raise typer.Exit(detect(images, out, model, min_score, device.value))
+    raise typer.Exit(detect(images, out, model, min_score, device))
 
 
 @app.command()
@@ -109,12 +96,12 @@ def events(
     since: Moment = None,
     until: Moment = None,
     active: Annotated[bool, Option("--active", help="Only alarms that have not cleared.")] = False,
-    format: Format = Format.table,
+    format: Literal["table", "jsonl", "csv"] = "table",
 ) -> None:
     """Print stored events, in order of time."""
     from seamwatch_cli.commands.events import print_events, selection_of
 
-    print_events(folder, selection_of(camera or [], kind or [], since, until), format.value, active=active)
+    print_events(folder, selection_of(camera or [], kind or [], since, until), format, active=active)
 
 
 @app.command()

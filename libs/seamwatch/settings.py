@@ -64,7 +64,9 @@ class CameraSettings(Section):
     @field_validator("rules", mode="before")
     @classmethod
     def _naming_a_rule_turns_it_on(cls, rules: Any) -> Any:
-        return {name: {} if rule is None else rule for name, rule in rules.items()} if isinstance(rules, dict) else rules
+        return (
+            {name: {} if rule is None else rule for name, rule in rules.items()} if isinstance(rules, dict) else rules
+        )
 
     def settings_json(self) -> str:
         return self.model_dump_json(include=set(CameraSettings.model_fields), exclude_none=True)

@@ -110,6 +110,8 @@ def _keys_under(model: type[BaseModel], keys: list[str]) -> list[str]:
     for key in keys:
         annotation = model.model_fields[key].annotation
         model = next(
-            kind for kind in (annotation, *get_args(annotation)) if isinstance(kind, type) and issubclass(kind, BaseModel)
+            kind
+            for kind in (annotation, *get_args(annotation))
+            if isinstance(kind, type) and issubclass(kind, BaseModel)
         )
     return list(model.model_fields)

@@ -107,7 +107,9 @@ class Trainer:
     def _resume(self) -> None:
         saved = torch.load(self._checkpoint, map_location=self._device)
         if saved["run"] != self._run:
-            raise SeamwatchError(f"{self._checkpoint} is from a run with other settings or data: delete it to start anew")
+            raise SeamwatchError(
+                f"{self._checkpoint} is from a run with other settings or data: delete it to start anew"
+            )
         for name, part in self._parts().items():
             part.load_state_dict(saved[name])
         self.step = saved["step"]

@@ -119,7 +119,7 @@ def _save_snapshot(job: Job, camera: Camera, path: Path) -> None:
     draw_settings(picture, camera)
     for box, score, label in zip(np.reshape(detections.boxes, (-1, 4)), detections.scores, detections.classes):
         if score >= detections.threshold:
-            draw_box(picture, box, f"{detections.labels[label]} {score:.2f}", BLUE)
+            draw_box(picture, box.tolist(), f"{detections.labels[label]} {score:.2f}", BLUE)
     cv2.imencode(".jpg", cv2.cvtColor(picture, cv2.COLOR_RGB2BGR))[1].tofile(path)
 
 

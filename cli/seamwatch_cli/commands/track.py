@@ -24,10 +24,12 @@ def track(sequence: Path, out: Path) -> None:
             observation = Observation(time_us=record.time_us, stamp=record.stamp, detections=record.detections)
             tracks = tracker.update(observation).tracks
             cpu_seconds += time.thread_time() - began
-            for found in tracks:
-                left, top, right, bottom = found.box[:]
-                box = f"{left * width:.2f},{top * height:.2f},{(right - left) * width:.2f},{(bottom - top) * height:.2f}"
-                lines.write(f"{frame},{found.id},{box},1,-1,-1,-1\n")
-                last_id = max(last_id, found.id)
+            for index, track_id in enumerate(tracks.ids):
+                left, top, right, bottom = tracks.boxes[4 * index : 4 * index + 4]
+                box = (
+                    f"{left * width:.2f},{top * height:.2f},{(right - left) * width:.2f},{(bottom - top) * height:.2f}"
+                )
+                lines.write(f"{frame},{track_id},{box},1,-1,-1,-1\n")
+                last_id = max(last_id, track_id)
     pace = f"{1000 * cpu_seconds / source.frames:.3f} ms of CPU time a frame"
     say(f"{last_id} tracks in {source.frames} frames, at {pace}, written to {out}")

@@ -38,7 +38,9 @@ def train(
         trainer = Trainer(dataset, Plan(arch, epochs, INPUT_SIZE, pretrained), checkpoint)
         _follow(trainer, epochs)
     scores = validate(trainer.average, dataset.val, INPUT_SIZE)
-    info = ModelInfo(arch=arch, labels=dataset.labels, input_size=INPUT_SIZE, threshold=scores.threshold, training_data=data)
+    info = ModelInfo(
+        arch=arch, labels=dataset.labels, input_size=INPUT_SIZE, threshold=scores.threshold, training_data=data
+    )
     export(trainer.average, info, out)
     checkpoint.unlink()
     say(f"On val: AP50 {scores.ap50:.1f}, AP50-95 {scores.ap50_95:.1f}, threshold {scores.threshold}. Written to {out}")

@@ -80,4 +80,6 @@ class LiveFeed:
 
 def describe(error: Exception) -> str:
     """Say what stopped a camera, with any login hidden."""
-    return str(SeamwatchError(str(error) if isinstance(error, SeamwatchError | OSError) else f"internal error: {error!r}"))
+    return str(
+        SeamwatchError(str(error) if isinstance(error, SeamwatchError | OSError) else f"internal error: {error!r}")
+    )

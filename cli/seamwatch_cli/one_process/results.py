@@ -50,9 +50,14 @@ def open_results(folder: Path) -> Iterator[Results]:
     folder.mkdir(parents=True, exist_ok=True)
     lines = folder / EVENT_LINES
     if lines.exists() and lines.stat().st_size and not (folder / DATABASE).exists():
-        raise SeamwatchError(f"{lines} has no {DATABASE} beside it and would be overwritten: move it, or choose another --out")
+        raise SeamwatchError(
+            f"{lines} has no {DATABASE} beside it and would be overwritten: move it, or choose another --out"
+        )
     try:
-        with filelock.FileLock(folder / ".lock", blocking=False), closing(Store(open_sqlite(folder / DATABASE))) as store:
+        with (
+            filelock.FileLock(folder / ".lock", blocking=False),
+            closing(Store(open_sqlite(folder / DATABASE))) as store,
+        ):
             yield Results(folder, store)
     except filelock.Timeout:
         raise SeamwatchError(f"another run is writing to {folder}: choose another --out") from None

@@ -8,7 +8,7 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class FrameRecord(_message.Message):
-    __slots__ = ("number", "time_us", "stamp", "packet", "detections", "no_video", "end", "clock_step_us")
+    __slots__ = ("number", "time_us", "stamp", "packet", "detections", "no_video", "end", "clock_step_us", "reconnected")
     NUMBER_FIELD_NUMBER: _ClassVar[int]
     TIME_US_FIELD_NUMBER: _ClassVar[int]
     STAMP_FIELD_NUMBER: _ClassVar[int]
@@ -17,6 +17,7 @@ class FrameRecord(_message.Message):
     NO_VIDEO_FIELD_NUMBER: _ClassVar[int]
     END_FIELD_NUMBER: _ClassVar[int]
     CLOCK_STEP_US_FIELD_NUMBER: _ClassVar[int]
+    RECONNECTED_FIELD_NUMBER: _ClassVar[int]
     number: int
     time_us: int
     stamp: Stamp
@@ -25,7 +26,8 @@ class FrameRecord(_message.Message):
     no_video: NoVideo
     end: End
     clock_step_us: int
-    def __init__(self, number: _Optional[int] = ..., time_us: _Optional[int] = ..., stamp: _Optional[_Union[Stamp, _Mapping]] = ..., packet: _Optional[_Union[Packet, _Mapping]] = ..., detections: _Optional[_Union[Detections, _Mapping]] = ..., no_video: _Optional[_Union[NoVideo, _Mapping]] = ..., end: _Optional[_Union[End, _Mapping]] = ..., clock_step_us: _Optional[int] = ...) -> None: ...
+    reconnected: bool
+    def __init__(self, number: _Optional[int] = ..., time_us: _Optional[int] = ..., stamp: _Optional[_Union[Stamp, _Mapping]] = ..., packet: _Optional[_Union[Packet, _Mapping]] = ..., detections: _Optional[_Union[Detections, _Mapping]] = ..., no_video: _Optional[_Union[NoVideo, _Mapping]] = ..., end: _Optional[_Union[End, _Mapping]] = ..., clock_step_us: _Optional[int] = ..., reconnected: _Optional[bool] = ...) -> None: ...
 
 class Stamp(_message.Message):
     __slots__ = ("settings_json", "recording", "frame_interval_us")

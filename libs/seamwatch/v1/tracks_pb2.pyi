@@ -28,22 +28,30 @@ class TrackRecord(_message.Message):
     OBSERVATION_FIELD_NUMBER: _ClassVar[int]
     TRACKS_FIELD_NUMBER: _ClassVar[int]
     observation: Observation
-    tracks: _containers.RepeatedCompositeFieldContainer[Track]
-    def __init__(self, observation: _Optional[_Union[Observation, _Mapping]] = ..., tracks: _Optional[_Iterable[_Union[Track, _Mapping]]] = ...) -> None: ...
+    tracks: Tracks
+    def __init__(self, observation: _Optional[_Union[Observation, _Mapping]] = ..., tracks: _Optional[_Union[Tracks, _Mapping]] = ...) -> None: ...
 
-class Track(_message.Message):
-    __slots__ = ("id", "box", "first_box", "detection", "label")
+class Tracks(_message.Message):
+    __slots__ = ("ids", "boxes", "detections", "classes", "confirmed")
+    IDS_FIELD_NUMBER: _ClassVar[int]
+    BOXES_FIELD_NUMBER: _ClassVar[int]
+    DETECTIONS_FIELD_NUMBER: _ClassVar[int]
+    CLASSES_FIELD_NUMBER: _ClassVar[int]
+    CONFIRMED_FIELD_NUMBER: _ClassVar[int]
+    ids: _containers.RepeatedScalarFieldContainer[int]
+    boxes: _containers.RepeatedScalarFieldContainer[float]
+    detections: _containers.RepeatedScalarFieldContainer[int]
+    classes: _containers.RepeatedScalarFieldContainer[int]
+    confirmed: _containers.RepeatedCompositeFieldContainer[Confirmation]
+    def __init__(self, ids: _Optional[_Iterable[int]] = ..., boxes: _Optional[_Iterable[float]] = ..., detections: _Optional[_Iterable[int]] = ..., classes: _Optional[_Iterable[int]] = ..., confirmed: _Optional[_Iterable[_Union[Confirmation, _Mapping]]] = ...) -> None: ...
+
+class Confirmation(_message.Message):
+    __slots__ = ("id", "first_box")
     ID_FIELD_NUMBER: _ClassVar[int]
-    BOX_FIELD_NUMBER: _ClassVar[int]
     FIRST_BOX_FIELD_NUMBER: _ClassVar[int]
-    DETECTION_FIELD_NUMBER: _ClassVar[int]
-    LABEL_FIELD_NUMBER: _ClassVar[int]
     id: int
-    box: _containers.RepeatedScalarFieldContainer[float]
     first_box: _containers.RepeatedScalarFieldContainer[float]
-    detection: int
-    label: str
-    def __init__(self, id: _Optional[int] = ..., box: _Optional[_Iterable[float]] = ..., first_box: _Optional[_Iterable[float]] = ..., detection: _Optional[int] = ..., label: _Optional[str] = ...) -> None: ...
+    def __init__(self, id: _Optional[int] = ..., first_box: _Optional[_Iterable[float]] = ...) -> None: ...
 
 class TrackerState(_message.Message):
     __slots__ = ("format", "time_us", "stamp", "frame_time_us", "next_id", "tracks", "galleries", "flow")

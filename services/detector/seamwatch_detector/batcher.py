@@ -5,7 +5,6 @@ from collections import deque
 from typing import Generic, TypeVar
 
 from seamwatch.times import SECOND
-from seamwatch_detector.decoder import LONGEST_PAUSE
 from seamwatch_detector.detector import Job
 
 Key = TypeVar("Key")
@@ -21,7 +20,6 @@ class Batcher(Generic[Key]):
     def __init__(self, batch_size: int) -> None:
         self._batch_size = batch_size
         self._lanes: dict[Key, deque[Job]] = {}
-        self._taken_us: dict[Key, int] = {}
         self._waiting = 0
         self._closed = False
         lock = threading.Lock()
@@ -41,8 +39,7 @@ class Batcher(Generic[Key]):
                 dropped, following = lane.popleft().observation, lane[0].observation
                 self._waiting -= 1
                 frames += not dropped.HasField("no_video")
-                starved = dropped.time_us - self._taken_us.get(key, dropped.time_us) > LONGEST_PAUSE
-                following.gap = dropped.gap or following.gap or ("overload" if starved else "")
+                following.gap = dropped.gap or following.gap
             return frames
 
     def take(self, timeout: float) -> list[tuple[Key, Job]]:
@@ -54,7 +51,6 @@ class Batcher(Generic[Key]):
             while self._lanes and len(batch) < self._batch_size:
                 lane = self._lanes.pop(key := next(iter(self._lanes)))
                 batch.append((key, lane.popleft()))
-                self._taken_us[key] = batch[-1][1].observation.time_us
                 if lane:
                     self._lanes[key] = lane
             self._waiting -= len(batch)

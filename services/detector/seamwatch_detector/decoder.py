@@ -8,14 +8,10 @@ import av
 
 from seamwatch.errors import SeamwatchError
 from seamwatch.limits import MAX_PIXELS
-from seamwatch.times import SECOND
 from seamwatch.v1.frames_pb2 import FrameRecord, Packet, Stamp
 from seamwatch.v1.tracks_pb2 import Observation
 
 CODECS = {Packet.CODEC_H264: "h264", Packet.CODEC_H265: "hevc", Packet.CODEC_JPEG: "mjpeg"}
-LONGEST_PAUSE = 2 * SECOND
-LONGEST_PAUSE_FRAMES = 4
-"""A time between frames that is longer than both is a gap."""
 MAX_PENDING = 64
 """A decoder that has taken this many packets and given nothing back is not going to."""
 
@@ -32,7 +28,6 @@ class Decoder:
     def __init__(self, after_us: int = 0) -> None:
         """Give only what comes after `after_us`: the rest has been analysed already."""
         self._last_us = after_us
-        self._last_frame_us = 0
         self._number = 0
         self._stamp = Stamp()
         self._gap = ""
@@ -41,7 +36,9 @@ class Decoder:
         """The time, quarter turns and stamp of each packet whose frame has not come out."""
 
     def push(self, record: FrameRecord) -> Iterator[Decoded]:
-        if self._number and record.number != self._number + 1:
+        if record.reconnected:
+            yield from self._break_off("no_video")
+        elif self._number and record.number != self._number + 1:
             yield from self._break_off("skipped")
         self._number = record.number
         if record.HasField("stamp"):
@@ -51,12 +48,12 @@ class Decoder:
         elif record.HasField("detections"):
             yield from self._emit(Observation(time_us=record.time_us, stamp=self._stamp, detections=record.detections))
         elif record.HasField("no_video"):
-            yield from self._break_off("no_video" if self._last_frame_us else "")
+            yield from self._break_off("no_video")
             yield from self._emit(Observation(time_us=record.time_us, stamp=self._stamp, no_video=record.no_video))
         elif record.HasField("end"):
             yield from self._break_off("")
             ending = Observation(time_us=record.time_us, stamp=self._stamp, end=record.end, gap=self._gap)
-            if not self._last_frame_us and not ending.end.fault:
+            if not self._last_us and not ending.end.fault:
                 ending.end.fault = "no frame of the recording could be decoded"
             yield from self._emit(ending)
 
@@ -110,14 +107,10 @@ class Decoder:
                 yield from self._emit(Observation(time_us=time_us, stamp=stamp), frame, quarter_turns)
 
     def _emit(self, observation: Observation, frame: av.VideoFrame | None = None, turns: int = 0) -> Iterator[Decoded]:
-        time_us, stamp = observation.time_us, observation.stamp
         if frame is not None or observation.HasField("detections"):
-            pause = time_us - self._last_frame_us if self._last_frame_us else 0
-            late = pause > max(LONGEST_PAUSE, LONGEST_PAUSE_FRAMES * stamp.frame_interval_us)
-            observation.gap, self._gap = self._gap or ("no_video" if late else ""), ""
-            self._last_frame_us = time_us
-        if time_us > self._last_us and time_us >= stamp.recording.start_us:
-            self._last_us = time_us
+            observation.gap, self._gap = self._gap, ""
+        if observation.time_us > self._last_us and observation.time_us >= observation.stamp.recording.start_us:
+            self._last_us = observation.time_us
             yield Decoded(observation, frame, turns)
 
 

@@ -69,7 +69,7 @@ class UltralyticsModel(Model):
         return Letterbox.of(picture, self._size)
 
     def infer(self, pictures: Picture) -> Floats:
-        planes = pictures.transpose(0, 3, 1, 2).astype(self._precision, order="C") / self._precision(255)
+        planes = np.divide(pictures.transpose(0, 3, 1, 2), 255, dtype=self._precision, order="C")
         step = self._fixed_batch or len(planes)
         if shortfall := -len(planes) % step:
             planes = np.concatenate([planes, np.zeros_like(planes, shape=(shortfall, *planes.shape[1:]))])

@@ -5,6 +5,7 @@ from functools import cache
 import av
 import cv2
 import numpy as np
+from av.video.plane import VideoPlane
 
 from seamwatch.arrays import Floats, Picture
 from seamwatch.letterbox import Size, shrink
@@ -22,16 +23,17 @@ def upright_picture(frame: av.VideoFrame, quarter_turns: int, size: Size) -> Pic
     """Scale the decoder's own planes first, so that only the small picture is converted to RGB."""
     unturned = _turned(size, quarter_turns)
     if frame.format.name in PLANAR_YUV:
-        planes = [
-            np.frombuffer(plane, np.uint8, plane.line_size * plane.height).reshape(plane.height, -1)[:, : plane.width]
-            for plane in frame.planes
-        ]
         full_range = frame.color_range == FULL_RANGE or "j" in frame.format.name
-        yuv = cv2.merge([shrink(plane, unturned) for plane in planes])
+        yuv = cv2.merge([shrink(_as_array(plane), unturned) for plane in frame.planes])
         picture = cv2.transform(yuv, _yuv_to_rgb(full_range, frame.colorspace == BT709))
     else:
         picture = shrink(frame.to_ndarray(format="rgb24"), unturned)
     return np.ascontiguousarray(np.rot90(picture, quarter_turns)) if quarter_turns else picture
+
+
+def _as_array(plane: VideoPlane) -> Picture:
+    padded = np.frombuffer(plane, np.uint8, plane.line_size * plane.height)  # type: ignore[call-overload]
+    return padded.reshape(plane.height, -1)[:, : plane.width]
 
 
 def _turned(size: Size, quarter_turns: int) -> Size:

@@ -19,6 +19,7 @@ TEXT_ART = {"ansi", "bintext", "xbin", "idf"}
 BROADCAST_JUMP = 10 * SECOND
 """In formats that allow timestamps to restart, players take a longer jump for a restart."""
 JPEG_QUANTISER = 3
+ENCODER_TIME_BASE = Fraction(1, 25)
 
 
 class VideoTrack:
@@ -38,14 +39,15 @@ class VideoTrack:
         context.thread_count = 1
         context.options = {"max_pixels": str(MAX_PIXELS)}
         self._codec = PASSED_THROUGH.get(context.name)
-        untimed = container.format.flags & av.format.Flags.no_timestamps.value
+        traits = av.format.Flags(container.format.flags)
+        untimed = av.format.Flags.no_timestamps in traits
         rates = [self.stream.guessed_rate] if untimed else [self.stream.average_rate, self.stream.guessed_rate]
         rate = next((float(rate) for rate in rates if rate and 0.01 <= rate <= 1000), default_fps)
         self.timing = StreamTiming(
             interval_us=round(SECOND / rate),
             reorders=self._codec is not None and context.has_b_frames,
             first_pts_us=self._microseconds(self.stream.start_time),
-            longest_jump_us=BROADCAST_JUMP if container.format.flags & av.format.Flags.ts_discont.value else math.inf,
+            longest_jump_us=BROADCAST_JUMP if av.format.Flags.ts_discont in traits else math.inf,
         )
 
     def pieces(self, packets: Iterable["av.Packet[av.VideoStream]"], quarter_turns: int = 0) -> Iterator[Piece]:
@@ -53,7 +55,9 @@ class VideoTrack:
         codec = self._codec or Packet.CODEC_JPEG
         for data, pts, keyframe in self._passed(filled) if self._codec else self._transcoded(filled):
             fitting = data if len(data) <= MAX_PACKET_BYTES else b""
-            yield Piece(Packet(codec=codec, data=fitting, quarter_turns=quarter_turns), self._microseconds(pts), keyframe)
+            yield Piece(
+                Packet(codec=codec, data=fitting, quarter_turns=quarter_turns), self._microseconds(pts), keyframe
+            )
 
     def _passed(self, packets: Iterable["av.Packet[av.VideoStream]"]) -> Iterator[tuple[bytes, int | None, bool]]:
         if self._codec == Packet.CODEC_JPEG:
@@ -71,12 +75,12 @@ class VideoTrack:
 
     def _transcoded(self, packets: Iterable["av.Packet[av.VideoStream]"]) -> Iterator[tuple[bytes, int | None, bool]]:
         encoder = None
-        for frame in self._decoded(packets):
+        for number, frame in enumerate(self._decoded(packets)):
             if frame is None:
                 yield b"", None, True
                 continue
             encoder = encoder or _jpeg_encoder(frame)
-            pts, frame.pts = frame.pts, None
+            pts, frame.pts, frame.time_base = frame.pts, number, ENCODER_TIME_BASE
             yield b"".join(map(bytes, encoder.encode(frame))), pts, True
 
     def _decoded(self, packets: Iterable["av.Packet[av.VideoStream]"]) -> Iterator[av.VideoFrame | None]:
@@ -97,6 +101,6 @@ class VideoTrack:
 def _jpeg_encoder(like: av.VideoFrame) -> av.VideoCodecContext:
     encoder = av.CodecContext.create("mjpeg", "w")
     encoder.width, encoder.height, encoder.pix_fmt = like.width, like.height, "yuvj420p"
-    encoder.time_base, encoder.thread_count = Fraction(1, 25), 1
+    encoder.time_base, encoder.thread_count = ENCODER_TIME_BASE, 1
     encoder.qmin = encoder.qmax = JPEG_QUANTISER
     return encoder

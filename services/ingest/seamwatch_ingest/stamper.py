@@ -45,7 +45,7 @@ class Stamper:
         """Return the piece's record, or None if nothing could decode it."""
         if self._awaiting_keyframe and not piece.keyframe:
             return None
-        self._awaiting_keyframe = False
+        reconnected, self._awaiting_keyframe = self._awaiting_keyframe, False
         time_us = self._timeline.place(piece.pts_us, keyframe=piece.keyframe, arrival=arrival_us)
         if time_us is None:
             return None
@@ -54,7 +54,7 @@ class Stamper:
             record.packet.CopyFrom(piece.body)
         else:
             record.detections.CopyFrom(piece.body)
-        record.clock_step_us = self._timeline.take_clock_step()
+        record.clock_step_us, record.reconnected = self._timeline.take_clock_step(), reconnected
         return record
 
     def no_video(self, fault: str, now_us: int) -> FrameRecord:

@@ -22,6 +22,8 @@ class Timeline:
         """The latest time given out."""
         self._clock_step = 0
         self._far_ahead = False
+        self._pinned: tuple[int | None, int] | None = None
+        self._floor: float = last
         self.restart(interval=SECOND // 25, reorders=False)
 
     def restart(self, interval: int, *, reorders: bool, longest_jump: float = math.inf) -> None:
@@ -110,6 +112,5 @@ class Timeline:
 
     def _forget(self) -> None:
         self._recent: list[tuple[int, int]] = []
-        self._pinned: tuple[int | None, int] | None = None
-        self._floor: float = self.last
+        self._pinned, self._floor = None, self.last
         self._started = False

@@ -19,14 +19,18 @@ class Blockage:
     starts: dict[int, Box] = field(default_factory=dict)
     """Where each track was first seen since a lump was buried."""
 
-    def update(self, scene: Scene, stalls: list[Stall], changes: Changes, settings: BlockageSettings, journal: Journal) -> None:
+    def update(
+        self, scene: Scene, stalls: list[Stall], changes: Changes, settings: BlockageSettings, journal: Journal
+    ) -> None:
         if not journal.is_open(KIND):
             self.buried, self.starts = [], {}
             if len(stalls) >= settings.lumps:
                 journal.raise_alarm(KIND, "", Details(lumps=len(stalls), box=_around(stalls).fractions(scene.aspect)))
             return
         self.buried = [*self.buried, *(stall.place for stall in changes.unseen)][-MOST_BURIED:]
-        self.buried = [place for place in self.buried if all(place.cover(s.place) < FOUND_AGAIN_COVER for s in changes.begun)]
+        self.buried = [
+            place for place in self.buried if all(place.cover(s.place) < FOUND_AGAIN_COVER for s in changes.begun)
+        ]
         self._watch_flow(scene)
         if len(stalls) + len(self.buried) < settings.lumps:
             journal.clear("flow_resumed", KIND)

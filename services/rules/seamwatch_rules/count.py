@@ -14,6 +14,8 @@ MEMORY_SECONDS = 5.0
 EDGE = 0.005
 """A box this near the picture's edge is cut off by it."""
 SAME_PLACE_SIZES = 0.5
+JUMP_SIZES = 2.0
+JUMP_SECONDS = 1.0
 
 
 @dataclass
@@ -62,20 +64,31 @@ class Count:
             direction = _crossing(journey, line, settings.band, scene.aspect)
             if direction and seen.in_zone:
                 box = seen.box.fractions(scene.aspect)
-                journal.note(KIND, f"track-{seen.track}", Details(direction=direction, label=seen.label, track=seen.track, box=box))
+                journal.note(
+                    KIND,
+                    f"track-{seen.track}",
+                    Details(direction=direction, label=seen.label, track=seen.track, box=box),
+                )
 
     def _begin(self, seen: Seen, scene: Scene, line: _Line, band: float) -> Journey:
-        """Start from where the track was first detected, or go on from one that ended there within the band."""
+        """Start from where the track was first detected, or go on from one that broke off at the line."""
         first, present = seen.first_box, {other.track for other in scene.objects}
         journey = Journey(first, first, scene.clock, first.width, first.height)
         for track, ended in self.journeys.items():
-            near = ended.box.distance(first) < SAME_PLACE_SIZES * first.size
-            on_line = min(abs(line.locate(box.x, box.y)[1]) for box in (ended.box, first)) <= band
-            if track not in present and near and on_line:
+            if track not in present and _continues(seen, ended, scene.clock, line, band):
                 journey = self.journeys.pop(track)
                 break
         self.journeys[seen.track] = journey
         return journey
+
+
+def _continues(seen: Seen, ended: Journey, clock: float, line: _Line, band: float) -> bool:
+    last, first, now = (line.locate(box.x, box.y)[1] for box in (ended.box, seen.first_box, seen.box))
+    apart = ended.box.distance(seen.first_box) / seen.first_box.size
+    found_again_on_the_line = apart < SAME_PLACE_SIZES and min(abs(last), abs(first)) <= band
+    # A lump that comes free jumps ahead of its track. The new track is past the line, and moving away from the old.
+    jumped_it = apart < JUMP_SIZES and clock - ended.seen_at < JUMP_SECONDS and (now - first) * (first - last) > band**2
+    return found_again_on_the_line or (jumped_it and (last * first < 0 or min(abs(last), abs(first)) <= band))
 
 
 def _follow(journey: Journey, box: Box, scene: Scene) -> None:

@@ -12,7 +12,7 @@ HOLD_DISTANCES = 3
 SAME_OBJECT_COVER = 0.75
 MOVED_ON_SECONDS = 1.0
 """A passing lump can take a stuck one's track with it, so the place must also stay empty this long."""
-HEIR_SECONDS = 0.5
+HEIR_SECONDS = 0.8
 """A track that starts at a stall this soon after it was last held is its object, moving off."""
 
 
@@ -51,7 +51,9 @@ class Retention:
         return Changes(begun, moved_on, unseen)
 
     def _extend_trails(self, scene: Scene, settings: RetentionSettings) -> None:
-        self.trails = {t: trail for t, trail in self.trails.items() if scene.clock - trail.seen_at < settings.unseen_seconds}
+        self.trails = {
+            t: trail for t, trail in self.trails.items() if scene.clock - trail.seen_at < settings.unseen_seconds
+        }
         present = {seen.track for seen in scene.objects}
         for seen in scene.objects:
             if seen.track not in self.trails:
@@ -61,7 +63,11 @@ class Retention:
     def _inherited_trail(self, seen: Seen, present: set[int], settings: RetentionSettings) -> Trail | None:
         """A new track where another just ended goes on with its trail, so that the timer does not start again."""
         for track, trail in self.trails.items():
-            if track not in present and _is_at(seen.box, trail.box, settings) and _is_at(seen.first_box, trail.box, settings):
+            if (
+                track not in present
+                and _is_at(seen.box, trail.box, settings)
+                and _is_at(seen.first_box, trail.box, settings)
+            ):
                 return self.trails.pop(track)
         return None
 
@@ -87,7 +93,7 @@ class Retention:
             elif stall.track in present:
                 stall.leaving = self.trails[stall.track].box.cover(stall.place) < SAME_OBJECT_COVER
             elif clock - stall.held_at < HEIR_SECONDS:
-                heirs = (seen.track for seen in newcomers if seen.first_box.distance(stall.place) < stall.place.size)
+                heirs = (seen.track for seen in newcomers if seen.first_box.cover(stall.place) > 0)
                 stall.track = next(heirs, stall.track)
 
     def _begin_stall(self, seen: Seen, clock: float, settings: RetentionSettings) -> Stall | None:

@@ -15,6 +15,9 @@ from seamwatch_rules.retention import Retention
 from seamwatch_rules.scene import Scene, scene_of
 
 RETENTION, OFFLINE, GAP = "retention", "camera_offline", "gap"
+LONGEST_PAUSE = 2 * SECOND
+LONGEST_PAUSE_FRAMES = 4
+"""A time between frames that is longer than both is a gap."""
 DEFAULT_RETENTION = RetentionSettings()
 """What a blockage is made of where the retention rule itself is off."""
 
@@ -68,11 +71,12 @@ class Rules:
 
     def _advance_clock(self, observation: Observation, journal: Journal) -> None:
         memory = self._memory
-        since = memory.last_frame_us or self._stamp.recording.start_us
-        if not observation.gap:
-            memory.analysed_us += observation.time_us - memory.last_frame_us if memory.last_frame_us else 0
-        elif since:
-            journal.note(GAP, "", Details(reason=observation.gap, seconds=(observation.time_us - since) / SECOND))
+        if since := memory.last_frame_us or self._stamp.recording.start_us:
+            pause = observation.time_us - since
+            if observation.gap or pause > max(LONGEST_PAUSE, LONGEST_PAUSE_FRAMES * self._stamp.frame_interval_us):
+                journal.note(GAP, "", Details(reason=observation.gap or "no_frames", seconds=pause / SECOND))
+            else:
+                memory.analysed_us += pause
         memory.last_frame_us = observation.time_us
 
     def _adopt(self, observation: Observation) -> list[Event]:

@@ -44,8 +44,7 @@ class Box(NamedTuple):
         return across * down / smaller if across > 0 and down > 0 else 0.0
 
 
-@dataclass(frozen=True, slots=True)
-class Seen:
+class Seen(NamedTuple):
     """A tracked object that was detected in this frame."""
 
     track: int
@@ -53,8 +52,9 @@ class Seen:
     box: Box
     """As detected: a filtered box overshoots when a lump stops."""
     first_box: Box
+    """Where it was first detected, in the frame that confirms its track. Later, the same as `box`."""
     strong: bool
-    in_zone: bool
+    in_zone: bool = True
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,22 +66,17 @@ class Scene:
 
 
 def scene_of(record: TrackRecord, zone: tuple[Point, ...] | None, clock: float) -> Scene:
-    detections = record.observation.detections
-    aspect = detections.width / detections.height
-    tracks = [track for track in record.tracks if track.HasField("detection")]
-    boxes = [Box.from_fractions(detections.boxes[4 * t.detection : 4 * t.detection + 4], aspect) for t in tracks]
-    in_zone = [True] * len(tracks)
-    if zone and tracks:
-        in_zone = inside(np.array([(box.x / aspect, box.y) for box in boxes]), np.array(zone)).tolist()
-    objects = [
-        Seen(
-            track=track.id,
-            label=track.label,
-            box=box,
-            first_box=Box.from_fractions(track.first_box, aspect),
-            strong=detections.scores[track.detection] >= detections.threshold,
-            in_zone=within,
-        )
-        for track, box, within in zip(tracks, boxes, in_zone)
-    ]
+    detections, tracks = record.observation.detections, record.tracks
+    aspect, labels = detections.width / detections.height, detections.labels
+    first_boxes = {track.id: Box.from_fractions(track.first_box[:], aspect) for track in tracks.confirmed}
+    objects = []
+    for track, index, label in zip(tracks.ids[:], tracks.detections[:], tracks.classes[:]):
+        if index >= 0:
+            box = Box.from_fractions(detections.boxes[4 * index : 4 * index + 4], aspect)
+            strong = detections.scores[index] >= detections.threshold
+            name = labels[label if label < len(labels) else detections.classes[index]]  # The model may have changed.
+            objects.append(Seen(track, name, box, first_boxes.get(track, box), strong))
+    if zone and objects:
+        within = inside(np.array([(seen.box.x / aspect, seen.box.y) for seen in objects]), np.array(zone))
+        objects = [seen._replace(in_zone=in_zone) for seen, in_zone in zip(objects, within.tolist())]
     return Scene(clock, aspect, objects)

@@ -74,7 +74,9 @@ def _is_still(window: list[Sample], settings: RetentionSettings) -> bool:
     parts = [window[first:end] for first, end in pairwise(bounds)]
     places = [(median(s.x for s in part), median(s.y for s in part)) for part in parts]
     spread = max(math.dist(*pair) for pair in combinations(places, 2))
-    allowed = settings.distance / settings.seconds * (median(s.clock for s in parts[-1]) - median(s.clock for s in parts[0]))
+    allowed = (
+        settings.distance / settings.seconds * (median(s.clock for s in parts[-1]) - median(s.clock for s in parts[0]))
+    )
     if spread > allowed:
         return False
     jitter = _jitter(window)

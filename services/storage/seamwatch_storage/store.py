@@ -98,7 +98,7 @@ class Store:
         """Count events by kind, leaving out clears."""
         query = select(events.c.kind, func.count()).where(events.c.clears.is_(None), *selection.conditions())
         with self._engine.connect() as connection:
-            return {kind: count for kind, count in connection.execute(query.group_by(events.c.kind))}
+            return dict(connection.execute(query.group_by(events.c.kind)).all())
 
     def progress(self) -> list[Progress]:
         with self._engine.connect() as connection:

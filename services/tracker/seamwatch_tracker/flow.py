@@ -3,26 +3,32 @@
 import numpy as np
 
 from seamwatch.arrays import Floats, Ints
+from seamwatch_tracker.table import Table
 
 CELLS = 8
 """Along each side of the picture."""
-LEARNING_RATE = 0.1
+LEARNING_RATE = 0.15
+_PLACES = np.indices((CELLS, CELLS)).reshape(2, -1).T
+_CELL_DISTANCES = ((_PLACES[:, None] - _PLACES) ** 2).sum(axis=2)
 
 
 class Flow:
     def __init__(self, saved: Floats | None = None) -> None:
-        self.velocities: Floats = np.zeros((CELLS * CELLS, 2)) if saved is None else saved.reshape(-1, 2)
-        """x and y in picture heights a second, for each cell, row by row."""
+        self.velocities: Floats = np.zeros((2, CELLS * CELLS)) if saved is None else saved.reshape(2, -1)
+        """x and y in picture heights a second, for each cell. Zero where nothing has moved yet."""
 
     def learn(self, centres: Floats, velocities: Floats, aspect: float) -> None:
         cells = _cells(centres, aspect)
-        known = self.velocities[cells]
-        self.velocities[cells] = np.where(known.any(axis=1)[:, None], known + LEARNING_RATE * (velocities - known), velocities)
+        known = self.velocities.take(cells, axis=1)
+        self.velocities[:, cells] = velocities + (1 - LEARNING_RATE) * (known - velocities) * (known != 0)
 
-    def at(self, centres: Floats, aspect: float) -> Floats:
-        return self.velocities[_cells(centres, aspect)]
+    def drift(self, tracks: Table, aspect: float) -> Floats:
+        """Return how far the belt has carried each track since it was seen, going by the nearest cell that is known."""
+        distances = _CELL_DISTANCES[_cells(tracks.last_box[:2], aspect)]
+        nearest = np.where(self.velocities.any(axis=0), distances, np.inf).argmin(axis=1)
+        return self.velocities.take(nearest, axis=1) * tracks.unseen_seconds
 
 
 def _cells(centres: Floats, aspect: float) -> Ints:
-    place = np.minimum(np.maximum(centres * (CELLS / aspect, CELLS), 0), CELLS - 1).astype(int)
-    return place[:, 1] * CELLS + place[:, 0]
+    columns, rows = (centres[0] * (CELLS / aspect)).astype(int), (centres[1] * CELLS).astype(int)
+    return np.asarray(np.ravel_multi_index((rows, columns), (CELLS, CELLS), mode="clip"))

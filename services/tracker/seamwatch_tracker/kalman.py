@@ -5,58 +5,60 @@ The noises are independent between a box's four values, so each value's covarian
 
 import numpy as np
 
-from seamwatch.arrays import Floats
-from seamwatch_tracker import table
+from seamwatch.arrays import Flags, Floats
+from seamwatch_tracker.table import Table, squared_sizes
 from seamwatch_tracker.tuning import Tuning
 
-_SIZE_OF_EACH = np.array([2, 3, 2, 3])
+_FIRST_SPEED_SHARE = np.array([[1], [1], [0.02], [0.02]])
+_SPEED_CHANGE_SHARE = np.array([[1], [1], [0.25], [0.25]])
+"""A box grows and shrinks more slowly than it moves."""
 
 
-def start(rows: Floats, boxes: Floats, tuning: Tuning) -> None:
-    squared_size = boxes[:, _SIZE_OF_EACH] ** 2
-    rows[:, table.BOX] = boxes
-    rows[:, table.BOX_VARIANCE] = tuning.box_noise**2 * squared_size
-    rows[:, table.VELOCITY_VARIANCE] = tuning.first_speed**2 * squared_size * (1, 1, 0.02, 0.02)
+def start(tracks: Table, boxes: Floats, tuning: Tuning) -> None:
+    tracks.box[:] = boxes
+    tracks.box_variance[:] = tuning.box_noise**2 * squared_sizes(boxes)
+    tracks.velocity_variance[:] = tuning.first_speed**2 * squared_sizes(boxes) * _FIRST_SPEED_SHARE
 
 
-def predict(rows: Floats, seconds: float, tuning: Tuning) -> None:
-    velocity, velocity_variance = rows[:, table.VELOCITY], rows[:, table.VELOCITY_VARIANCE]
-    squared_size = rows[:, _SIZE_OF_EACH] ** 2
-    squared_speed = (velocity[:, :2] ** 2).sum(axis=1, keepdims=True)
-    jolt = (tuning.acceleration**2 * seconds) * squared_size
-    jolt += squared_speed * (tuning.speed_change**2 * seconds * np.array([1, 1, 0.25, 0.25]))
-    spread = rows[:, table.COVARIANCE] + seconds * (velocity_variance + jolt / 2)
-    rows[:, table.BOX_VARIANCE] += seconds * (rows[:, table.COVARIANCE] + spread + tuning.box_wander**2 * squared_size)
-    rows[:, table.COVARIANCE] = spread
-    velocity_variance += jolt
-    rows[:, table.BOX] += seconds * velocity
+def predict(tracks: Table, seconds: float, tuning: Tuning) -> None:
+    velocity, scale = tracks.velocity, squared_sizes(tracks.box)
+    squared_speed = velocity[0] * velocity[0] + velocity[1] * velocity[1]
+    jolt = (
+        tuning.acceleration**2 * seconds * scale
+        + tuning.speed_change**2 * seconds * squared_speed * _SPEED_CHANGE_SHARE
+    )
+    covariance = tracks.covariance + seconds * (tracks.velocity_variance + 0.5 * jolt)
+    tracks.box_variance += seconds * (tracks.covariance + covariance + tuning.box_wander**2 * scale)
+    tracks.covariance[:] = covariance
+    tracks.velocity_variance += jolt
+    tracks.box += seconds * velocity
     # A shrinking box that goes unseen must not shrink to nothing.
-    np.maximum(rows[:, table.SIZE], 0.5 * rows[:, table.LAST_BOX][:, 2:], out=rows[:, table.SIZE])
+    np.maximum(tracks.size, 0.5 * tracks.last_box[2:], out=tracks.size)
 
 
-def expected_variance(rows: Floats, tuning: Tuning) -> Floats:
-    """Return the variance of each track's next box."""
-    return rows[:, table.BOX_VARIANCE] + (tuning.box_noise * rows[:, _SIZE_OF_EACH]) ** 2
+def box_noise(tracks: Table, tuning: Tuning) -> Floats:
+    return tuning.box_noise**2 * squared_sizes(tracks.box)
 
 
-def correct(rows: Floats, boxes: Floats, seconds: float, tuning: Tuning) -> None:
-    error = boxes - rows[:, table.BOX]
-    variance = expected_variance(rows, tuning)
-    surprised = (error[:, :2] ** 2 / variance[:, :2]).sum(axis=1) > tuning.surprise
-    if surprised.any():
-        _allow_for_a_jump(rows, error * surprised[:, None] * (1, 1, 0, 0), seconds)
-        variance = expected_variance(rows, tuning)
-    box_gain, velocity_gain = rows[:, table.BOX_VARIANCE] / variance, rows[:, table.COVARIANCE] / variance
-    rows[:, table.BOX] += box_gain * error
-    rows[:, table.VELOCITY] += velocity_gain * error
-    rows[:, table.VELOCITY_VARIANCE] -= velocity_gain * rows[:, table.COVARIANCE]
-    rows[:, table.COVARIANCE] *= 1 - box_gain
-    rows[:, table.BOX_VARIANCE] *= 1 - box_gain
+def correct(tracks: Table, seen: Flags, boxes: Floats, tuning: Tuning) -> None:
+    """Take in a box for each track. Those of tracks that were not seen are ignored."""
+    error, noise = (boxes - tracks.box) * seen, box_noise(tracks, tuning)
+    weight = seen / (tracks.box_variance + noise)
+    off = error * error * weight
+    if (surprised := off[0] + off[1] > tuning.surprise).any():
+        _allow_for_a_jump(tracks, error[:2] * surprised)
+        weight = seen / (tracks.box_variance + noise)
+    box_gain, velocity_gain = tracks.box_variance * weight, tracks.covariance * weight
+    tracks.box += box_gain * error
+    tracks.velocity += velocity_gain * error
+    tracks.velocity_variance -= velocity_gain * tracks.covariance
+    tracks.covariance -= box_gain * tracks.covariance
+    tracks.box_variance -= box_gain * tracks.box_variance
 
 
-def _allow_for_a_jump(rows: Floats, error: Floats, seconds: float) -> None:
+def _allow_for_a_jump(tracks: Table, error: Floats) -> None:
     """Widen the covariance as if the velocity had changed by enough to explain the error."""
-    since_seen = np.maximum(rows[:, table.UNSEEN_SECONDS, None], seconds)
-    rows[:, table.BOX_VARIANCE] += error**2
-    rows[:, table.COVARIANCE] += 0.5 * error**2 / since_seen
-    rows[:, table.VELOCITY_VARIANCE] += 0.5 * (error / since_seen) ** 2
+    change = error / tracks.unseen_seconds
+    tracks.box_variance[:2] += error * error
+    tracks.covariance[:2] += 0.5 * error * change
+    tracks.velocity_variance[:2] += 0.5 * change * change

@@ -22,6 +22,9 @@ class Tuning:
     # Matching.
     gate: float = 13.3
     """The squared Mahalanobis distance that holds 99% of true matches."""
+    widest_sizes: float = 0.25
+    widest_travel: float = 0.25
+    """A gate's deviation is at most these shares of the object's size and of its unseen travel."""
     least_iou: float = 0.3
     """A box that overlaps the prediction this much may match outside the gate."""
     weak_iou: float = 0.4
@@ -33,11 +36,17 @@ class Tuning:
     recovery_iou: float = 0.35
     recovery_seconds: float = 0.3
     """A track lost for less than this may have stopped or started suddenly."""
+
+    # A track's second box, which no velocity predicts.
+    first_prize: float = 3.0
     weak_penalty: float = 1.0
+    resize_weight: float = 1.5
     top_speed: float = 3.0
     """In picture heights a second: how wide a new track's first gate is."""
     longest_first_step: float = 5.0
     """The same in object sizes."""
+    belt_speed: float = 0.1
+    """In picture heights a second. A slower track is stuck or standing, and tells nothing of the flow."""
 
     # A track's life.
     hits_to_confirm: int = 3

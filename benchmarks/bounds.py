@@ -1,0 +1,67 @@
+"""Memory over a clip and one ten times as long, and live cameras' delay when one core has far too many."""
+
+import os
+import subprocess
+import tempfile
+import time
+from pathlib import Path
+
+import av
+
+from benchmarks.common import SEAMWATCH, folders, memory_mb, summary_in, write_site
+from devtools.cameras import PASSWORD, RtspServer
+from devtools.process import Process, wait_until
+
+OVERLOAD_SECONDS = 60
+
+
+def repeat(clip: Path, path: Path, laps: int) -> Path:
+    with av.open(str(path), "w") as writer, av.open(str(clip)) as reader:
+        video = reader.streams.video[0]
+        stream = writer.add_stream_from_template(video)
+        for lap in range(laps):
+            reader.seek(0)
+            for packet in filter(lambda packet: packet.size, reader.demux(video)):
+                packet.pts, packet.dts = packet.pts + lap * video.duration, packet.dts + lap * video.duration
+                packet.stream = stream
+                writer.mux(packet)
+    return path
+
+
+def peak_memory(clip: Path, laps: int, work: Path) -> None:
+    site = write_site(work, [repeat(clip, work / "long.mp4", laps)])
+    child = subprocess.Popen([SEAMWATCH, "run", site, "--out", work / f"{laps}"], stdout=subprocess.DEVNULL)
+    usage = os.wait4(child.pid, 0)[2]
+    print(f"{summary_in(work / f'{laps}')['frames']} frames: peak memory {usage.ru_maxrss / 1000:.0f} MB")
+
+
+def overload(clip: Path, cameras: int, work: Path) -> None:
+    os.environ["CAMERA_PASSWORD"] = PASSWORD
+    out = work / f"live-{cameras}"
+    with RtspServer(work) as server, server.camera(clip, f"belt{cameras}"):
+        wait_until(lambda: server.times_published(f"belt{cameras}"))
+        site = write_site(work, [server.url(f"belt{cameras}")] * cameras)
+        with Process(["taskset", "-c", 0, SEAMWATCH, "run", site, "--out", out], work / "run.log") as run:
+            time.sleep(OVERLOAD_SECONDS)
+            memory = memory_mb(run.pid, "VmHWM")
+            run.stop()
+    each = summary_in(out)["cameras"].values()
+    frames, delay = [camera["frames"] for camera in each], max(camera["longest_delay_seconds"] for camera in each)
+    gaps = sum(camera["events"].get("gap", 0) for camera in each)
+    print(
+        f"{cameras} live for {OVERLOAD_SECONDS} s on one core: longest delay {delay:.2f} s, "
+        f"{min(frames)} to {max(frames)} frames analysed each, {gaps} gaps, peak memory {memory:.0f} MB"
+    )
+
+
+def main() -> None:
+    clip = folders()[0] / "belt-720p.mp4"
+    with tempfile.TemporaryDirectory() as work:
+        for laps in (1, 10):
+            peak_memory(clip, laps, Path(work))
+        for cameras in (1, 8, 24):
+            overload(clip, cameras, Path(work))
+
+
+if __name__ == "__main__":
+    main()

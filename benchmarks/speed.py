@@ -1,0 +1,33 @@
+"""CPU time a frame, from decoding to stored events, beside YOLO11n with ByteTrack on the same core."""
+
+import re
+import statistics
+import tempfile
+from pathlib import Path
+
+from benchmarks.common import PEER_PYTHON, SEAMWATCH, folders, output_of, summary_in, use_one_core, write_site
+
+ROUNDS = 3
+
+
+def main() -> None:
+    data, tools = folders()
+    use_one_core()
+    video, ours, peers = data / "belt-720p.mp4", [], []
+    for _ in range(ROUNDS):
+        with tempfile.TemporaryDirectory() as out:
+            output_of(SEAMWATCH, "run", write_site(Path(out), [video]), "--out", out)
+            ours.append(summary_in(Path(out)))
+        printed = output_of(PEER_PYTHON, tools / "peer_speed.py", video)
+        peers.append(float(re.findall(r"ByteTrack: ([\d.]+) ms", printed)[0]))
+    stages = {
+        name: statistics.median(run["cpu_ms_a_frame"][name] for run in ours) for name in ours[0]["cpu_ms_a_frame"]
+    }
+    print(f"{ours[0]['frames']} frames analysed; CPU ms a frame, median of {ROUNDS} runs")
+    for name, spent in [*stages.items(), ("YOLO11n with ByteTrack", statistics.median(peers))]:
+        print(f"  {name:<24}{spent:6.2f}")
+    print(f"  {'ratio':<24}{stages['total'] / statistics.median(peers):6.2f}")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,19 @@
+<!-- Lists Apache Kafka's broker, so that Maven fetches it and what it needs. Nothing is built. -->
+<project>
+  <modelVersion>4.0.0</modelVersion>
+  <groupId>seamwatch</groupId>
+  <artifactId>kafka-broker</artifactId>
+  <version>1</version>
+  <dependencies>
+    <dependency>
+      <groupId>org.apache.kafka</groupId>
+      <artifactId>kafka_2.13</artifactId>
+      <version>4.3.2</version>
+    </dependency>
+    <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-simple</artifactId>
+      <version>1.7.36</version>
+    </dependency>
+  </dependencies>
+</project>
