@@ -1,12 +1,22 @@
 PYTHON := .venv/bin/python
 GENERATED := libs
+SEED ?= 1
 DATA ?= data
 PEER_TOOLS ?= $(DATA)/../tools
 
-.PHONY: demo test lint format protos generate bench
+.PHONY: demo cluster-demo servers chaos test lint format protos generate bench
 
 demo: .venv/installed
 	.venv/bin/seamwatch demo
+
+cluster-demo: .venv/installed-dev
+	$(PYTHON) -m devtools.cluster_demo
+
+servers: .venv/installed-dev
+	$(PYTHON) -m devtools.servers
+
+chaos: .venv/installed-dev
+	$(PYTHON) -m devtools.chaos --seed $(SEED) $(CHAOS)
 
 test: lint
 	$(PYTHON) -m devtools.programs
@@ -26,6 +36,7 @@ protos: .venv/installed-dev generate
 
 generate:
 	$(PYTHON) -m grpc_tools.protoc -I protos --python_out=$(GENERATED) --pyi_out=$(GENERATED) protos/seamwatch/v1/*.proto
+	$(PYTHON) -m grpc_tools.protoc -I protos --grpc_python_out=$(GENERATED) $$(grep -l ^service protos/seamwatch/v1/*.proto)
 
 bench: .venv/installed-dev .peers/installed
 	$(PYTHON) -m benchmarks.speed $(DATA) $(PEER_TOOLS)

@@ -1,1 +1,1 @@
-"""Measurements. Each module takes a data folder and a folder of scoring tools; docs/benchmarks.md says what is in them."""
+"""Measurements. Each takes a data folder and a folder of scoring tools, as docs/benchmarks.md says."""

@@ -6,26 +6,12 @@ import tempfile
 import time
 from pathlib import Path
 
-import av
-
 from benchmarks.common import SEAMWATCH, folders, memory_mb, summary_in, write_site
 from devtools.cameras import PASSWORD, RtspServer
+from devtools.clips import repeat
 from devtools.process import Process, wait_until
 
 OVERLOAD_SECONDS = 60
-
-
-def repeat(clip: Path, path: Path, laps: int) -> Path:
-    with av.open(str(path), "w") as writer, av.open(str(clip)) as reader:
-        video = reader.streams.video[0]
-        stream = writer.add_stream_from_template(video)
-        for lap in range(laps):
-            reader.seek(0)
-            for packet in filter(lambda packet: packet.size, reader.demux(video)):
-                packet.pts, packet.dts = packet.pts + lap * video.duration, packet.dts + lap * video.duration
-                packet.stream = stream
-                writer.mux(packet)
-    return path
 
 
 def peak_memory(clip: Path, laps: int, work: Path) -> None:

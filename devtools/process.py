@@ -1,5 +1,6 @@
 """A child process that can be killed, frozen and started again."""
 
+import ctypes
 import signal
 import socket
 import subprocess
@@ -9,6 +10,9 @@ from pathlib import Path
 from typing import Any, Self, TypeVar
 
 Result = TypeVar("Result")
+
+_PRCTL = getattr(ctypes.CDLL(None), "prctl", None)
+_SET_PARENT_DEATH_SIGNAL = 1
 
 
 def free_port() -> int:
@@ -30,6 +34,12 @@ def is_listening(port: int) -> bool:
         return probe.connect_ex(("127.0.0.1", port)) == 0
 
 
+def _die_with_parent() -> None:
+    """Leave no server behind when a test run is killed."""
+    if _PRCTL:
+        _PRCTL(_SET_PARENT_DEATH_SIGNAL, signal.SIGKILL)
+
+
 class Process:
     def __init__(self, command: Sequence[object], log: Path, port: int | None = None, **options: Any) -> None:
         self.command, self.log, self.port, self._options = [str(part) for part in command], log, port, options
@@ -47,7 +57,13 @@ class Process:
     def start(self, *, wait: bool = True) -> Self:
         with self.log.open("ab") as log:
             self._child = subprocess.Popen(
-                self.command, stdin=subprocess.DEVNULL, stdout=log, stderr=log, start_new_session=True, **self._options
+                self.command,
+                stdin=subprocess.DEVNULL,
+                stdout=log,
+                stderr=log,
+                start_new_session=True,
+                preexec_fn=_die_with_parent,
+                **self._options,
             )
         if wait:
             self.wait_until_ready()

@@ -12,7 +12,7 @@ from pathlib import Path
 import filelock
 import rattler
 
-CONDA_PACKAGES = ["mediamtx 1.*", "postgresql 17.*", "redis-server 8.*", "openjdk 21.*", "maven 3.9.*"]
+CONDA_PACKAGES = ["mediamtx 1.*", "postgresql 17.*", "redis-server 8.*", "openjdk 21.*", "maven 3.9.*", "grpcurl 1.*"]
 KAFKA_POM = Path(__file__).parent / "kafka-pom.xml"
 SYSTEM_TRUST = Path("/etc/ssl/certs/java/cacerts")
 """Holds a company's own certificate authority, which conda-forge's Java would not know."""

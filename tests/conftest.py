@@ -2,6 +2,8 @@ import pytest
 from hypothesis import settings
 
 from devtools.cameras import PASSWORD, RtspServer
+from devtools.clips import four_encodings
+from devtools.servers import running_servers
 from seamwatch_cli.commands.demo import write_demo_site
 from seamwatch_cli.simulator.story import Ride, Story
 
@@ -33,6 +35,18 @@ def stuck_clip(tmp_path_factory):
     """4 s in which one lump never moves."""
     story = Story((Ride(0, 0.0, along=-0.4, stuck_for=99),), seconds=4, seed=3)
     return film(story, tmp_path_factory.mktemp("stuck") / "stuck.mp4")
+
+
+@pytest.fixture(scope="session")
+def servers():
+    with running_servers() as running:
+        yield running
+
+
+@pytest.fixture(scope="session")
+def encodings(demo_clip):
+    """The demo's clip as four cameras would send it."""
+    return four_encodings(demo_clip)
 
 
 @pytest.fixture

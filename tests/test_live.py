@@ -8,8 +8,7 @@ from helpers import SEAMWATCH, ingest, read_events, read_summary, refusal, seamw
 
 from devtools.cameras import PASSWORD
 from devtools.process import Process, wait_until
-from seamwatch_cli.one_process import feeds
-from seamwatch_ingest.stamper import Stamper
+from seamwatch_ingest.live_feed import Backlog
 
 
 @pytest.fixture
@@ -82,11 +81,10 @@ def test_a_crash_resumes_the_open_alarm_and_a_removed_camera_closes_it(tmp_path,
 
 
 @pytest.mark.parametrize("keyframes", [True, False])
-def test_packets_that_the_decoder_cannot_keep_up_with_are_dropped(flow_clip, monkeypatch, keyframes):
+def test_packets_that_the_decoder_cannot_keep_up_with_are_dropped(flow_clip, keyframes):
     records = [record for record in ingest(flow_clip)[:140] if keyframes or not record.HasField("stamp")]
-    feed = feeds.LiveFeed("", 25, Stamper("{}", None))
+    backlog = Backlog(patience=1)
     for record in records:
-        monkeypatch.setattr(feeds.time, "monotonic", lambda record=record: record.time_us / 1e6)
-        feed._publish(record)
-        assert not feed._backlog or record.time_us - feed._backlog[0][1].time_us <= 2.5e6
-    assert feed._backlog[0][1].HasField("stamp") == keyframes
+        backlog.put(record, record.time_us / 1e6)
+        assert len(backlog) <= 2.5 * 25 + 1
+    assert backlog.take().HasField("stamp") == keyframes

@@ -15,6 +15,7 @@ app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_
 
 Device = Literal["auto", "cpu", "cuda"]
 Target = Annotated[str, Argument(metavar="SITE.yaml|VIDEO|URL", show_default=False)]
+SiteFile = Annotated[Path, Argument(metavar="SITE.yaml", show_default=False)]
 OutFolder = Annotated[Path, Option("--out", metavar="DIR", help="Where the results go.")]
 OutFile = Annotated[Path, Option("--out", metavar="FILE", help="The file to write.")]
 Annotate = Annotated[bool, Option(help="Also write each camera's video with its boxes, line and alarms.")]
@@ -58,6 +59,52 @@ def run(
 
 
 @app.command()
+def serve(
+    service: Annotated[Literal["ingest", "detector", "tracker", "rules", "storage"], Argument(show_default=False)],
+    site: SiteFile,
+    listen: Annotated[str | None, Option(metavar="HOST:PORT", help="For a tracker or storage.")] = None,
+    metrics: Annotated[str | None, Option(metavar="HOST:PORT", help="Serve Prometheus metrics, with no login.")] = None,
+    device: DeviceChoice = None,
+) -> None:
+    """Run one service of the cluster, until SIGTERM or Ctrl-C. Start any number of each."""
+    from seamwatch.site import load_site
+    from seamwatch_cli.commands.serve import serve
+
+    serve(service, load_site(site).on(device), listen, metrics)
+
+
+@app.command()
+def replay(
+    site: SiteFile,
+    camera: Annotated[str, Option(help="The camera's id.")],
+    since: Moment = None,
+    until: Moment = None,
+    source: Annotated[
+        Literal["tracks", "detections", "frames"], Option("--from", help="What is taken as given.")
+    ] = "tracks",
+    settings: Annotated[Path | None, Option(metavar="SITE.yaml", help="Try this site file's thresholds.")] = None,
+    export: Annotated[Path | None, Option(metavar="DIR", help="Write the video, events and settings here.")] = None,
+) -> None:
+    """Recompute a camera's events from Kafka, and compare them with those stored. Exits 1 if they differ."""
+    from seamwatch.site import load_site
+    from seamwatch_cli.commands.replay import replay
+
+    other = load_site(settings) if settings else None
+    raise typer.Exit(replay(load_site(site), camera, since, until, source, other, export))
+
+
+@app.command()
+def certificates(
+    names: Annotated[list[str], Argument(help="The host names and addresses that clients will use.")],
+    out: OutFolder = Path("tls"),
+) -> None:
+    """Make a site's certificate authority, and a certificate for its servers."""
+    from seamwatch_cli.commands.certificates import certificates
+
+    certificates(names, out)
+
+
+@app.command()
 def check(target: Target, out: OutFolder = DEFAULT_OUT / "check", device: DeviceChoice = None) -> None:
     """Validate a site file, try each camera and model, and save a gridded snapshot of each camera."""
     from seamwatch.site import site_for
@@ -90,7 +137,7 @@ def track(sequence: Annotated[Path, Argument(help="A folder with seqinfo.ini and
 
 @app.command()
 def events(
-    folder: Annotated[Path, Argument(metavar="[DIR]", help="A folder that `run` wrote.")] = DEFAULT_OUT,
+    place: Annotated[Path, Argument(metavar="[DIR|SITE.yaml]", help="From `run`, or a cluster's.")] = DEFAULT_OUT,
     camera: Annotated[list[str] | None, Option(help="Only this camera; may be repeated.")] = None,
     kind: Annotated[list[str] | None, Option(help="Only this kind; may be repeated.")] = None,
     since: Moment = None,
@@ -101,7 +148,7 @@ def events(
     """Print stored events, in order of time."""
     from seamwatch_cli.commands.events import print_events, selection_of
 
-    print_events(folder, selection_of(camera or [], kind or [], since, until), format, active=active)
+    print_events(place, selection_of(camera or [], kind or [], since, until), format, active=active)
 
 
 @app.command()

@@ -2,12 +2,20 @@
 
 import re
 
-_LOGIN = re.compile(r"(?<![^\s'\"])[^\s'\"]*:\S*@")
+_LOGIN = re.compile(r"(?<![^\s'\"])[^\s'\":]*:\S*@")
+
+
+def hide_logins(text: str) -> str:
+    """A mistyped URL is taken for a path or a key, and would be quoted with its password."""
+    return _LOGIN.sub("***@", text)
 
 
 class SeamwatchError(Exception):
     """A fault that the user can mend. Its text names the cause and holds no password."""
 
     def __init__(self, message: str) -> None:
-        # A mistyped URL is taken for a path or a key, and would be quoted with its password.
-        super().__init__(_LOGIN.sub("***@", message))
+        super().__init__(hide_logins(message))
+
+
+def describe(error: Exception) -> str:
+    return hide_logins(str(error) if isinstance(error, SeamwatchError | OSError) else f"internal error: {error!r}")

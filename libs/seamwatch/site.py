@@ -1,27 +1,25 @@
 """The site file: which cameras there are, and how they are watched."""
 
 import hashlib
-import os
 import re
 from collections import Counter
 from datetime import datetime
 from pathlib import Path
 from typing import Annotated, Literal
-from urllib.parse import quote
 
 from pydantic import BeforeValidator, Field, PrivateAttr, field_validator
 
 from seamwatch.errors import SeamwatchError
+from seamwatch.server_settings import ApiSettings, ClusterSettings, TlsSettings
 from seamwatch.settings import CameraSettings, Section
 from seamwatch.strict_yaml import read_yaml
 from seamwatch.times import parse_time
+from seamwatch.variables import URL_START, expand_variables, resolve_path
 
 Device = Literal["auto", "cpu", "cuda"]
 DEFAULT_MODEL = "lumps"
+SITE_SUFFIXES = (".yaml", ".yml")
 LIVE_SCHEMES = ("rtsp", "rtsps", "http", "https")
-
-_URL = re.compile(r"([A-Za-z][\w+.-]+)://")
-_VARIABLE = re.compile(r"\$\{(\w+)\}")
 
 
 class Camera(CameraSettings):
@@ -51,6 +49,10 @@ class Site(Section):
     device: Device = "auto"
     batch_size: int = Field(8, ge=1, le=256)
     threads: int | None = Field(None, ge=1, le=256)
+    max_lag: float = Field(60, ge=1)
+    api: ApiSettings = ApiSettings()
+    tls: TlsSettings | None = None
+    cluster: ClusterSettings = ClusterSettings()
     _folder: Path = PrivateAttr(default_factory=Path)
 
     @field_validator("cameras")
@@ -66,13 +68,16 @@ class Site(Section):
         """Where relative paths start."""
         return self._folder
 
+    def path(self, written: str) -> Path:
+        return resolve_path(self.folder, expand_variables(written))
+
     def on(self, device: Device | None) -> "Site":
         return self.model_copy(update={"device": device or self.device})
 
     def locate(self, camera: Camera) -> Path | str:
         """Return a recording's path, or a live camera's URL with its password."""
         source = expand_variables(camera.source)
-        if not (url := _URL.match(source)):
+        if not (url := URL_START.match(source)):
             return resolve_path(self.folder, source)
         if url[1].lower() not in LIVE_SCHEMES:
             raise SeamwatchError(f"a source URL starts with one of {', '.join(LIVE_SCHEMES)}, not {url[1]}")
@@ -87,27 +92,11 @@ def load_site(path: Path) -> Site:
 
 def site_for(target: str) -> Site:
     """Read a site file, or make a site of one video, folder or URL."""
-    if _URL.match(target):
+    if URL_START.match(target):
         return Site(cameras=(Camera(id="camera", source=target),))
     path = Path(target)
-    if path.suffix.lower() in (".yaml", ".yml"):
+    if path.suffix.lower() in SITE_SUFFIXES:
         return load_site(path)
     # A path that is not there may be a mistyped URL, whose password must not become the camera's ID.
     name = "".join(filter(str.isprintable, path.resolve().stem))[:100] if path.exists() else ""
     return Site(cameras=(Camera(id=name or "camera", source=target or "."),))
-
-
-def resolve_path(folder: Path, written: str) -> Path:
-    return folder / os.path.expanduser(written.replace("\\", "/"))
-
-
-def expand_variables(text: str) -> str:
-    """Fill in each ${NAME} from the environment, escaped where it stands in a URL's login."""
-    login_end = text.rfind("@") if _URL.match(text) else -1
-
-    def value(variable: re.Match[str]) -> str:
-        if variable[1] not in os.environ:
-            raise SeamwatchError(f"the environment variable {variable[1]} is not set")
-        return quote(os.environ[variable[1]], safe="") if variable.start() < login_end else os.environ[variable[1]]
-
-    return _VARIABLE.sub(value, text)

@@ -9,14 +9,13 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from seamwatch.errors import SeamwatchError
+from seamwatch.errors import SeamwatchError, describe
 from seamwatch.geometry import inside
 from seamwatch.site import Camera, Site
 from seamwatch.times import SECOND, now_us
 from seamwatch.v1.frames_pb2 import FrameRecord, NoVideo, Packet, Recording
 from seamwatch_cli.annotate import PREVIEW_SIDE, blank_picture
 from seamwatch_cli.drawing import BLUE, draw_box, draw_grid, draw_settings
-from seamwatch_cli.one_process.feeds import describe
 from seamwatch_cli.terminal import complain, progress_bars, say
 from seamwatch_detector.decoder import Decoder
 from seamwatch_detector.detector import Job, complete, prepare

@@ -2,16 +2,20 @@
 
 import csv
 import sys
-from collections.abc import Iterable
-from contextlib import closing
+from collections.abc import Iterable, Iterator
+from contextlib import AbstractContextManager, closing, contextmanager
 from pathlib import Path
+
+from sqlalchemy.exc import DBAPIError
 
 from seamwatch.errors import SeamwatchError
 from seamwatch.events import event_json, event_line, set_fields
+from seamwatch.site import SITE_SUFFIXES, Site, load_site
 from seamwatch.times import parse_time, to_us
 from seamwatch.v1.events_pb2 import Details, Event
+from seamwatch.variables import expand_variables
 from seamwatch_cli.one_process.results import DATABASE
-from seamwatch_storage.database import open_sqlite
+from seamwatch_storage.database import open_postgresql, open_sqlite, trouble
 from seamwatch_storage.store import Selection, Store
 
 COLUMNS = ["id", "camera", "kind", "state", "time", "offset", *Details.DESCRIPTOR.fields_by_name, "clears"]
@@ -29,11 +33,26 @@ def time_option(option: str, text: str | None) -> int | None:
         raise SeamwatchError(f"{option} {fault}") from None
 
 
-def print_events(folder: Path, selection: Selection, form: str, *, active: bool) -> None:
-    path = folder if folder.name == DATABASE else folder / DATABASE
+@contextmanager
+def cluster_store(site: Site) -> Iterator[Store]:
+    try:
+        with closing(Store(open_postgresql(expand_variables(site.cluster.database)))) as store:
+            yield store
+    except DBAPIError as error:
+        raise SeamwatchError(trouble(error)) from None
+
+
+def _store_at(place: Path) -> AbstractContextManager[Store]:
+    if place.suffix.lower() in SITE_SUFFIXES:
+        return cluster_store(load_site(place))
+    path = place if place.name == DATABASE else place / DATABASE
     if not path.is_file():
-        raise SeamwatchError(f"{folder} holds no {DATABASE}: name a folder that `seamwatch run` wrote")
-    with closing(Store(open_sqlite(path))) as store:
+        raise SeamwatchError(f"{place} holds no {DATABASE}: name a folder that `seamwatch run` wrote")
+    return closing(Store(open_sqlite(path)))
+
+
+def print_events(place: Path, selection: Selection, form: str, *, active: bool) -> None:
+    with _store_at(place) as store:
         events = store.open_alarms(selection) if active else store.events(selection)
         {"table": _print_table, "jsonl": _print_lines, "csv": _print_csv}[form](events)
 

@@ -1,29 +1,33 @@
 """One camera's tracker and rules, and how they go on from an earlier run."""
 
 import dataclasses
+import threading
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
 from seamwatch.errors import SeamwatchError
-from seamwatch.events import identify
 from seamwatch.settings import settings_version
 from seamwatch.site import Camera, Site
 from seamwatch.times import SECOND, now_us, to_us
-from seamwatch.v1.events_pb2 import Details, Event, RulesState
-from seamwatch.v1.frames_pb2 import Recording
+from seamwatch.v1.events_pb2 import Event, RulesState
+from seamwatch.v1.frames_pb2 import FrameRecord, Recording
+from seamwatch.v1.status_pb2 import CameraStatus
 from seamwatch.v1.tracks_pb2 import TrackerState
 from seamwatch_cli.annotate import Annotator
-from seamwatch_cli.one_process.feeds import Feed, LiveFeed, RecordingFeed
 from seamwatch_cli.one_process.results import Results
 from seamwatch_detector.model import Model
 from seamwatch_detector.model_store import ModelStore
+from seamwatch_ingest.live_feed import LiveFeed
 from seamwatch_ingest.mot_folder import MotDetections
-from seamwatch_ingest.recordings import fingerprint, open_recording
+from seamwatch_ingest.recordings import fingerprint, open_recording, read_records
 from seamwatch_ingest.stamper import Stamper
 from seamwatch_rules.rules import Rules
-from seamwatch_storage.store import Progress, Selection
+from seamwatch_storage.store import Progress
 from seamwatch_tracker.tracker import Tracker
 
 SAVE_EVERY = 5 * SECOND
+DECODING_PATIENCE = 1.0
+"""Seconds that a live packet may wait for its decoder."""
 
 
 @dataclass
@@ -41,7 +45,7 @@ class Tally:
 @dataclass(eq=False)
 class Channel:
     camera: Camera
-    feed: Feed
+    records: Callable[[threading.Event], Iterator[FrameRecord]]
     tracker: Tracker
     rules: Rules
     stored: Progress
@@ -53,14 +57,20 @@ class Channel:
     def is_live(self) -> bool:
         return not self.stored.recording
 
+    def status(self) -> CameraStatus:
+        status = self.rules.status()
+        if self.tally.fault:
+            status.quality, status.fault = CameraStatus.QUALITY_FAULT, self.tally.fault
+        return status
+
     def store(self, events: list[Event], results: Results, *, now: bool = False) -> None:
         """A recording is always analysed from its start, and only what lies past its stored progress is added."""
         new_time = self.rules.time_us - self.stored.time_us
         if new_time > 0 and (events or now or (self.is_live and new_time > SAVE_EVERY)):
-            self.stored = dataclasses.replace(self.stored, time_us=self.rules.time_us)
-            if self.is_live:
-                tracker, rules = self.tracker.save().SerializeToString(), self.rules.save().SerializeToString()
-                self.stored = dataclasses.replace(self.stored, tracker_state=tracker, rules_state=rules)
+            tracker, rules = self.tracker.save().SerializeToString(), self.rules.save().SerializeToString()
+            self.stored = dataclasses.replace(
+                self.stored, time_us=self.rules.time_us, tracker_state=tracker, rules_state=rules
+            )
             results.add(events, self.stored)
 
 
@@ -71,10 +81,10 @@ def open_channel(site: Site, camera: Camera, models: ModelStore, results: Result
     if isinstance(location, str):
         model = models.get(camera.model)
         stored = earlier.get("", Progress(camera.id, ""))
-        feed = LiveFeed(location, camera.fps, Stamper(camera.settings_json(), None, last_us=stored.time_us))
+        stamper = Stamper(camera.settings_json(), None, last_us=stored.time_us)
+        feed = LiveFeed(location, camera.fps, stamper, DECODING_PATIENCE, give_up_on_login=True)
         tracker = Tracker(TrackerState.FromString(stored.tracker_state) if stored.tracker_state else None)
-        rules = Rules(camera.id, RulesState.FromString(stored.rules_state) if stored.rules_state else None)
-        channel = Channel(camera, feed, tracker, rules, stored)
+        channel = Channel(camera, feed.records, tracker, _rules_of(stored), stored)
     else:
         source = open_recording(location, camera)
         model = None if isinstance(source, MotDetections) else models.get(camera.model)
@@ -90,7 +100,9 @@ def open_channel(site: Site, camera: Camera, models: ModelStore, results: Result
         if replace:
             results.forget_recording(camera.id, fresh.recording)
         stamper = Stamper(camera.settings_json(), Recording(fingerprint=stored.recording, start_us=stored.start_us))
-        channel = Channel(camera, RecordingFeed(source, stamper), Tracker(), Rules(camera.id), stored, source.frames)
+        channel = Channel(
+            camera, lambda _: read_records(source, stamper), Tracker(), Rules(camera.id), stored, source.frames
+        )
     channel.tally.device = model.device if model else None
     for recording, row in earlier.items():
         if recording != stored.recording:
@@ -99,12 +111,10 @@ def open_channel(site: Site, camera: Camera, models: ModelStore, results: Result
 
 
 def close_alarms(stored: Progress, reason: str, results: Results) -> None:
-    """Clear the alarms of a source that is no longer watched, as of just after its last frame."""
-    alarms = results.store.open_alarms(Selection(cameras=[stored.camera]))
-    clears = [alarm for alarm in alarms if alarm.recording.fingerprint == stored.recording]
-    for event in clears:
-        event.clears, event.state, event.time_us = event.id, Event.STATE_CLEARED, stored.time_us + 1
-        event.details.CopyFrom(Details(reason=reason))
-        identify(event)
-    if clears:
-        results.add(clears, dataclasses.replace(stored, rules_state=b""))
+    rules = _rules_of(stored)
+    if clears := rules.abandon(reason):
+        results.add(clears, dataclasses.replace(stored, rules_state=rules.save().SerializeToString()))
+
+
+def _rules_of(stored: Progress) -> Rules:
+    return Rules(stored.camera, RulesState.FromString(stored.rules_state) if stored.rules_state else None)

@@ -3,17 +3,17 @@
 import threading
 from collections.abc import Callable
 
+from seamwatch.errors import describe
 from seamwatch.stopwatch import Stopwatch
 from seamwatch.times import SECOND, now_us
 from seamwatch.v1.frames_pb2 import End
 from seamwatch.v1.tracks_pb2 import Observation
 from seamwatch_cli.annotate import PREVIEW_SIDE
 from seamwatch_cli.one_process.channel import Channel
-from seamwatch_cli.one_process.feeds import describe
 from seamwatch_cli.one_process.results import Results
 from seamwatch_detector.batcher import Batcher
 from seamwatch_detector.decoder import Decoder
-from seamwatch_detector.detector import Job, complete, prepare
+from seamwatch_detector.detector import Job, complete_each, prepare
 from seamwatch_detector.model_store import ModelStore
 
 
@@ -50,7 +50,7 @@ class Pipeline:
     def _decode(self, channel: Channel, stop: threading.Event) -> None:
         decoder, watch = Decoder(), self.stopwatch
         try:
-            for record in watch.laps("ingest", channel.feed.records(stop)):
+            for record in watch.laps("ingest", channel.records(stop)):
                 if stop.is_set():
                     return
                 for decoded in watch.laps("decode", decoder.push(record)):
@@ -64,15 +64,8 @@ class Pipeline:
             self._batcher.put(channel, Job(Observation(end=End(fault=describe(error))), None))
 
     def _detect(self, batch: list[tuple[Channel, Job]]) -> None:
-        try:
-            complete(job for _, job in batch)
-        except Exception:
-            # Find whose frame it was, so that the others go on.
-            for channel, job in batch:
-                try:
-                    complete([job])
-                except Exception as error:
-                    self._end(channel, describe(error))
+        for channel, fault in complete_each(batch).items():
+            self._end(channel, describe(fault))
         self.stopwatch.lap("detect")
 
     def _analyse(self, channel: Channel, job: Job) -> None:

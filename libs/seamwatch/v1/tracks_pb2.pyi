@@ -8,20 +8,22 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class Observation(_message.Message):
-    __slots__ = ("time_us", "stamp", "detections", "no_video", "end", "gap")
+    __slots__ = ("time_us", "stamp", "detections", "no_video", "end", "gap", "frames_offset")
     TIME_US_FIELD_NUMBER: _ClassVar[int]
     STAMP_FIELD_NUMBER: _ClassVar[int]
     DETECTIONS_FIELD_NUMBER: _ClassVar[int]
     NO_VIDEO_FIELD_NUMBER: _ClassVar[int]
     END_FIELD_NUMBER: _ClassVar[int]
     GAP_FIELD_NUMBER: _ClassVar[int]
+    FRAMES_OFFSET_FIELD_NUMBER: _ClassVar[int]
     time_us: int
     stamp: _frames_pb2.Stamp
     detections: _frames_pb2.Detections
     no_video: _frames_pb2.NoVideo
     end: _frames_pb2.End
     gap: str
-    def __init__(self, time_us: _Optional[int] = ..., stamp: _Optional[_Union[_frames_pb2.Stamp, _Mapping]] = ..., detections: _Optional[_Union[_frames_pb2.Detections, _Mapping]] = ..., no_video: _Optional[_Union[_frames_pb2.NoVideo, _Mapping]] = ..., end: _Optional[_Union[_frames_pb2.End, _Mapping]] = ..., gap: _Optional[str] = ...) -> None: ...
+    frames_offset: int
+    def __init__(self, time_us: _Optional[int] = ..., stamp: _Optional[_Union[_frames_pb2.Stamp, _Mapping]] = ..., detections: _Optional[_Union[_frames_pb2.Detections, _Mapping]] = ..., no_video: _Optional[_Union[_frames_pb2.NoVideo, _Mapping]] = ..., end: _Optional[_Union[_frames_pb2.End, _Mapping]] = ..., gap: _Optional[str] = ..., frames_offset: _Optional[int] = ...) -> None: ...
 
 class TrackRecord(_message.Message):
     __slots__ = ("observation", "tracks")

@@ -2,12 +2,10 @@
 
 import threading
 from collections import deque
-from typing import Generic, TypeVar
+from typing import Generic
 
 from seamwatch.times import SECOND
-from seamwatch_detector.detector import Job
-
-Key = TypeVar("Key")
+from seamwatch_detector.detector import Job, Key
 
 GATHER_SECONDS = 0.004
 """How long a batch that is not full waits for more."""

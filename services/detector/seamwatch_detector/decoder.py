@@ -38,6 +38,8 @@ class Decoder:
     def push(self, record: FrameRecord) -> Iterator[Decoded]:
         if record.reconnected:
             yield from self._break_off("no_video")
+        elif record.HasField("stamp") and record.stamp.recording != self._stamp.recording:
+            yield from self._break_off("")
         elif self._number and record.number != self._number + 1:
             yield from self._break_off("skipped")
         self._number = record.number

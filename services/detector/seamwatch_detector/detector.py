@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import TypeVar
 
 import numpy as np
 
@@ -20,6 +21,8 @@ from seamwatch_detector.decoder import Decoded
 from seamwatch_detector.model import Model
 from seamwatch_detector.model_store import ModelStore
 from seamwatch_detector.pixels import upright_picture, upright_size
+
+Key = TypeVar("Key")
 
 WEAK_SHARE = 0.4
 """Boxes down to this share of a model's threshold are kept for the tracker's second pass."""
@@ -67,6 +70,20 @@ def complete(jobs: Iterable[Job]) -> None:
     waiting = [(job.observation, job.fitted) for job in jobs if job.fitted]
     for (observation, _), detections in zip(waiting, detect([fitted for _, fitted in waiting])):
         observation.detections.CopyFrom(detections)
+
+
+def complete_each(batch: list[tuple[Key, Job]]) -> dict[Key, Exception]:
+    """Complete a batch. If it fails, find whose frames are at fault, so that the others go on."""
+    faults: dict[Key, Exception] = {}
+    try:
+        complete(job for _, job in batch)
+    except Exception:
+        for key, job in batch:
+            try:
+                complete([job])
+            except Exception as error:
+                faults[key] = error
+    return faults
 
 
 def detect(pictures: list[Fitted], min_score: float | None = None) -> list[Detections]:

@@ -8,7 +8,8 @@ from pydantic import ValidationError
 
 from seamwatch.errors import SeamwatchError
 from seamwatch.model_info import METADATA_KEY
-from seamwatch.site import DEFAULT_MODEL, Device, resolve_path
+from seamwatch.site import DEFAULT_MODEL, Device
+from seamwatch.variables import resolve_path
 from seamwatch_detector.model import Model, SeamwatchModel, UltralyticsModel
 from seamwatch_detector.runtime import open_session
 

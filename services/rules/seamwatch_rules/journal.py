@@ -10,7 +10,11 @@ from seamwatch.v1.events_pb2 import Details, Event
 class OpenAlarm:
     kind: str
     subject: str
-    event_id: str
+    event: str
+    """The event that raised it, serialised, in hexadecimal."""
+
+    def raised(self) -> Event:
+        return Event.FromString(bytes.fromhex(self.event))
 
 
 class Journal:
@@ -28,13 +32,13 @@ class Journal:
     def raise_alarm(self, kind: str, subject: str, details: Details) -> None:
         if not self.is_open(kind, subject):
             event = self._write(Event(kind=kind, state=Event.STATE_RAISED, subject=subject, details=details))
-            self._alarms.append(OpenAlarm(kind, subject, event.id))
+            self._alarms.append(OpenAlarm(kind, subject, event.SerializeToString().hex()))
 
     def clear(self, reason: str, kind: str | None = None, subject: str | None = None) -> None:
         """Clear the open alarms of a kind and subject. None stands for any."""
         for alarm in [a for a in self._alarms if kind in (None, a.kind) and subject in (None, a.subject)]:
             self._alarms.remove(alarm)
-            cleared = Event(kind=alarm.kind, state=Event.STATE_CLEARED, subject=alarm.subject, clears=alarm.event_id)
+            cleared = Event(kind=alarm.kind, state=Event.STATE_CLEARED, subject=alarm.subject, clears=alarm.raised().id)
             cleared.details.reason = reason
             self._write(cleared)
 

@@ -13,7 +13,18 @@ STATE_FORMAT = 1
 
 
 @dataclass
+class Totals:
+    frames: int = 0
+    forward: int = 0
+    backward: int = 0
+
+
+@dataclass
 class Memory:
+    totals: Totals = field(default_factory=Totals)
+    in_view: int = 0
+    ended: str | None = None
+    """Once a recording has ended: its fault, or empty."""
     analysed_us: int = 0
     last_frame_us: int = 0
     model_version: str = ""

@@ -6,6 +6,7 @@ from seamwatch.settings import CameraSettings, RetentionSettings, settings_versi
 from seamwatch.times import SECOND
 from seamwatch.v1.events_pb2 import Details, Event, RulesState
 from seamwatch.v1.frames_pb2 import Stamp
+from seamwatch.v1.status_pb2 import CameraStatus
 from seamwatch.v1.tracks_pb2 import Observation, TrackRecord
 from seamwatch_rules import blockage
 from seamwatch_rules.count import Count
@@ -36,9 +37,46 @@ class Rules:
         memory_json = MEMORY_JSON.dump_json(self._memory)
         return RulesState(format=STATE_FORMAT, time_us=self.time_us, stamp=self._stamp, memory_json=memory_json)
 
+    @property
+    def is_recording(self) -> bool:
+        return self._stamp.HasField("recording")
+
+    def status(self) -> CameraStatus:
+        """Return the live values. Whether they are stale is for a reader with a clock to say."""
+        memory = self._memory
+        status = CameraStatus(
+            camera=self._camera,
+            quality=CameraStatus.QUALITY_GOOD if memory.last_frame_us else CameraStatus.QUALITY_UNKNOWN,
+            time_us=self.time_us,
+            frame_time_us=memory.last_frame_us,
+            heartbeat=memory.totals.frames,
+            lumps_in_view=memory.in_view,
+            lumps_retained=len(memory.retention.stalls),
+            forward=memory.totals.forward,
+            backward=memory.totals.backward,
+            alarms=[alarm.raised() for alarm in memory.alarms],
+            is_recording=self.is_recording,
+        )
+        if offline := [alarm for alarm in status.alarms if alarm.kind == OFFLINE]:
+            status.quality, status.fault = CameraStatus.QUALITY_OFFLINE, offline[0].details.reason
+        elif memory.ended is not None:
+            status.quality = CameraStatus.QUALITY_FAULT if memory.ended else CameraStatus.QUALITY_ENDED
+            status.fault = memory.ended
+        return status
+
+    def abandon(self, reason: str) -> list[Event]:
+        """Clear the alarms of a source that is no longer watched, as of just after its last record."""
+        journal = self._journal(self.time_us + 1)
+        journal.clear(reason)
+        self._forget_scene()
+        return journal.events
+
     def update(self, record: TrackRecord) -> list[Event]:
         observation = record.observation
         events = self._adopt(observation) if observation.HasField("stamp") else []
+        if not self._stamp.settings_json:  # The start of the log has expired, and the settings are not yet known.
+            return []
+        self._memory.ended = observation.end.fault if observation.HasField("end") else None
         if observation.HasField("detections"):
             self._memory.model_version = observation.detections.model_version
         journal = self._journal(observation.time_us)
@@ -68,6 +106,11 @@ class Rules:
                 memory.blockage.update(scene, memory.retention.stalls, changes, rules.blockage, journal)
         if rules.count:
             memory.count.update(scene, rules.count, journal)
+        memory.in_view = sum(seen.in_zone for seen in scene.objects)
+        memory.totals.frames += 1
+        for event in journal.events:
+            memory.totals.forward += event.details.direction == "forward"
+            memory.totals.backward += event.details.direction == "backward"
 
     def _advance_clock(self, observation: Observation, journal: Journal) -> None:
         memory = self._memory
@@ -87,7 +130,7 @@ class Rules:
         rules = self._settings.rules
         if other_source:
             journal.clear("source_changed")
-            self._memory = Memory()
+            self._forget_scene()
         for kind, settings in [(RETENTION, rules.retention), (blockage.KIND, rules.blockage)]:
             if settings is None:
                 journal.clear("rule_removed", kind)
@@ -96,6 +139,9 @@ class Rules:
         if rules.count != before.count:
             memory.count = Count()
         return journal.events
+
+    def _forget_scene(self) -> None:
+        self._memory = Memory(self._memory.totals)
 
     def _use(self, stamp: Stamp) -> None:
         self._stamp = Stamp.FromString(stamp.SerializeToString())

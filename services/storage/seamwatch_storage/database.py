@@ -6,12 +6,13 @@ from sqlite3 import Connection as SqliteConnection
 import alembic.command
 import alembic.config
 import alembic.util
-from sqlalchemy import URL, Connection, Engine, create_engine, event
-from sqlalchemy.exc import DatabaseError
+from sqlalchemy import URL, Connection, Engine, create_engine, event, make_url
+from sqlalchemy.exc import ArgumentError, DatabaseError, DBAPIError
 
 from seamwatch.errors import SeamwatchError
 
 MIGRATIONS = Path(__file__).parent / "migrations"
+WRITE_LOCK = 0x5EA3
 
 
 def open_sqlite(path: Path) -> Engine:
@@ -34,10 +35,38 @@ def open_sqlite(path: Path) -> Engine:
     return engine
 
 
+def open_postgresql(url: str) -> Engine:
+    """Connect only when first used, and never wait long on a server that has gone."""
+    try:
+        address = make_url(url)
+        if address.get_backend_name() not in ("postgresql", "postgres"):
+            raise ValueError
+    except (ArgumentError, ValueError):
+        raise SeamwatchError("`database` should be a URL such as postgresql://user@host/seamwatch") from None
+    patience = {"connect_timeout": 3, "tcp_user_timeout": 10_000, "keepalives_idle": 5}
+    return create_engine(
+        address.set(drivername="postgresql+psycopg"), connect_args=patience, pool_pre_ping=True, pool_timeout=5
+    )
+
+
+def take_write_turn(connection: Connection) -> None:
+    """Let one transaction write at a time, so that cursors are committed in the order that they were drawn."""
+    if connection.dialect.name == "postgresql":
+        # The timeout ends a writer that freezes in its turn, and would hold up all the others.
+        connection.exec_driver_sql(
+            f"SELECT set_config('idle_in_transaction_session_timeout', '5s', true), pg_advisory_xact_lock({WRITE_LOCK})"
+        )
+
+
+def trouble(error: DBAPIError) -> str:
+    return f"PostgreSQL: {str(error.orig).splitlines()[0]}"
+
+
 def migrate(engine: Engine) -> None:
     config = alembic.config.Config()
     config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
     with engine.begin() as connection:
+        take_write_turn(connection)
         config.attributes["connection"] = connection
         try:
             alembic.command.upgrade(config, "head")

@@ -24,11 +24,20 @@ events = Table(
     Column("versions", JSON, nullable=False),
     Index("events_id", "id", unique=True),
     Index("events_clears", "clears", unique=True),
-    Index("events_time", "time_us"),
+    Index("events_time", "time_us", "cursor"),
     Index("events_camera_time", "camera", "time_us"),
     Index("events_totals", "kind", "camera", "time_us", "direction", "label"),
     Index("events_state", "state"),
     sqlite_autoincrement=True,
+)
+
+# How far storage has read the `events` topic. Written in the same transaction as the events up to there.
+positions = Table(
+    "positions",
+    metadata,
+    Column("topic", Text, primary_key=True),
+    Column("last_offset", BigInteger, nullable=False),
+    Column("checksum", BigInteger, nullable=False),
 )
 
 # How far `seamwatch run` got with each source. Written in the same transaction as the events up to there.

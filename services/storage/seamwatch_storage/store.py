@@ -1,16 +1,19 @@
 """The storage stage: writes each event once, and answers questions about them."""
 
+import threading
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, Engine, RowMapping, delete, exists, func, select
-from sqlalchemy.dialects.sqlite import insert
+from sqlalchemy import ColumnElement, Engine, Executable, RowMapping, delete, exists, func, select, tuple_
+from sqlalchemy.dialects import postgresql, sqlite
 
 from seamwatch.events import STATE_NAMES, set_fields
+from seamwatch.v1.checkpoints_pb2 import Position
 from seamwatch.v1.events_pb2 import Details, Event, Versions
 from seamwatch.v1.frames_pb2 import Recording
-from seamwatch_storage.schema import events, progress
+from seamwatch_storage.database import take_write_turn
+from seamwatch_storage.schema import events, positions, progress
 
 _STATES = {name: state for state, name in STATE_NAMES.items()}
 
@@ -56,23 +59,79 @@ class Total(NamedTuple):
     crossings: int
 
 
+class Consumed(NamedTuple):
+    topic: str
+    position: Position
+
+
 class Store:
     def __init__(self, engine: Engine) -> None:
         self._engine = engine
+        insert = postgresql.insert if engine.dialect.name == "postgresql" else sqlite.insert
         self._add_event = insert(events).on_conflict_do_nothing().returning(events.c.id)
-        saving = insert(progress)
-        self._save_progress = saving.on_conflict_do_update(progress.primary_key.columns, set_=dict(saving.excluded))
+        self._save_progress, self._save_position = (
+            insert(table).on_conflict_do_update(
+                index_elements=table.primary_key.columns, set_=dict(insert(table).excluded)
+            )
+            for table in (progress, positions)
+        )
+        self.additions = 0
+        """Rises whenever events may have been added."""
+        self._added = threading.Condition()
 
     def close(self) -> None:
         self._engine.dispose()
 
-    def add(self, new: Sequence[Event], reached: Progress | None = None) -> list[Event]:
+    def add(self, new: Sequence[Event], reached: Progress | Consumed) -> list[Event]:
         """Store events and the progress that they bring, or neither. Return the events that were not there before."""
         with self._engine.begin() as connection:
+            take_write_turn(connection)
             added = [event for event in new if connection.execute(self._add_event, _row(event)).first()]
-            if reached:
+            if isinstance(reached, Progress):
                 connection.execute(self._save_progress, asdict(reached))
+            else:
+                topic, last = reached
+                connection.execute(
+                    self._save_position, {"topic": topic, "last_offset": last.offset, "checksum": last.checksum}
+                )
+        with self._added:
+            self.additions += bool(new)
+            self._added.notify_all()
         return added
+
+    def wait_for_additions(self, seen: int, timeout: float) -> None:
+        with self._added:
+            self._added.wait_for(lambda: self.additions != seen, timeout)
+
+    def position(self, topic: str) -> Position | None:
+        with self._engine.connect() as connection:
+            row = connection.execute(select(positions).where(positions.c.topic == topic)).first()
+        return Position(offset=row.last_offset, checksum=row.checksum) if row else None
+
+    def newest_cursor(self) -> int:
+        with self._engine.connect() as connection:
+            return connection.scalar(select(func.max(events.c.cursor))) or 0
+
+    def after(self, selection: Selection, cursor: int, limit: int) -> tuple[list[tuple[int, Event]], int]:
+        """Return the events stored after a cursor, and the cursor to ask with next."""
+        newest = max(cursor, self.newest_cursor())
+        query = select(events).where(events.c.cursor > cursor, events.c.cursor <= newest, *selection.conditions())
+        rows = self._with_cursors(query.order_by(events.c.cursor).limit(limit)) if newest > cursor else []
+        return rows, rows[-1][0] if len(rows) == limit else newest
+
+    def page(
+        self, selection: Selection, after: tuple[int, int] | None, limit: int, *, newest_first: bool
+    ) -> list[tuple[int, Event]]:
+        """Return events in order of time, from after the one with this time and cursor."""
+        order = events.c.time_us, events.c.cursor
+        query = select(events).where(*selection.conditions()).limit(limit)
+        if after:
+            query = query.where(tuple_(*order) < after if newest_first else tuple_(*order) > after)
+        return self._with_cursors(query.order_by(*(column.desc() if newest_first else column for column in order)))
+
+    def _with_cursors(self, query: Executable) -> list[tuple[int, Event]]:
+        with self._engine.connect() as connection:
+            return [(row["cursor"], _event(row)) for row in connection.execute(query).mappings()]
 
     def events(self, selection: Selection = EVERYTHING) -> Iterator[Event]:
         """Give events in order of time, without holding them all in memory."""
@@ -84,8 +143,7 @@ class Store:
         clear = events.alias()
         still_open = ~exists().where(clear.c.clears == events.c.id)
         query = select(events).where(events.c.state == "raised", still_open, *selection.conditions())
-        with self._engine.connect() as connection:
-            return [_event(row) for row in connection.execute(query.order_by(events.c.cursor)).mappings()]
+        return [event for _, event in self._with_cursors(query.order_by(events.c.cursor))]
 
     def totals(self, selection: Selection = EVERYTHING) -> list[Total]:
         groups = events.c.camera, events.c.label, events.c.direction
@@ -132,7 +190,7 @@ def _row(event: Event) -> dict[str, Any]:
 def _event(row: RowMapping) -> Event:
     return Event(
         **{name: row[name] for name in ("id", "camera", "kind", "time_us", "subject", "clears")},
-        state=_STATES[row["state"]],
+        state=_STATES.get(row["state"]),
         details=Details(direction=row["direction"], label=row["label"], **row["details"]),
         recording=row["recording"] and Recording(fingerprint=row["recording"], start_us=row["recording_start_us"]),
         versions=Versions(**row["versions"]),

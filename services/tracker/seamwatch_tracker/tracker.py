@@ -58,6 +58,11 @@ class Tracker:
         self.time_us = observation.time_us
         return record
 
+    def catch_up(self, record: TrackRecord) -> None:
+        """Repeat what another tracker did. Should it have been another version, its IDs are still not used again."""
+        self.update(record.observation)
+        self._next_id = max(self._next_id, max(record.tracks.ids, default=0) + 1)
+
     def _track(self, detections: Detections, seconds: float, report: Tracks) -> None:
         boxes = Boxes.of(detections)
         self._drop_lost(boxes.aspect)

@@ -1,4 +1,4 @@
-"""Events, and each source's progress."""
+"""Events, and how far each source and topic has been read."""
 
 import sqlalchemy as sql
 from alembic import op
@@ -20,10 +20,15 @@ def upgrade() -> None:
     )
     op.create_index("events_id", "events", ["id"], unique=True)
     op.create_index("events_clears", "events", ["clears"], unique=True)
-    op.create_index("events_time", "events", ["time_us"])
+    op.create_index("events_time", "events", ["time_us", "cursor"])
     op.create_index("events_camera_time", "events", ["camera", "time_us"])
     op.create_index("events_totals", "events", ["kind", "camera", "time_us", "direction", "label"])
     op.create_index("events_state", "events", ["state"])
+    op.create_table(
+        "positions",
+        sql.Column("topic", sql.Text, primary_key=True),
+        *(sql.Column(name, sql.BigInteger, nullable=False) for name in ("last_offset", "checksum")),
+    )
     op.create_table(
         "progress",
         *(sql.Column(name, sql.Text, primary_key=True) for name in ("camera", "recording")),

@@ -1,0 +1,63 @@
+"""Kafka clients with Seamwatch's settings."""
+
+import logging
+import ssl
+from typing import Any
+
+from kafka import KafkaAdminClient, KafkaConsumer, KafkaProducer
+
+from seamwatch.errors import SeamwatchError
+from seamwatch.limits import MAX_PACKET_BYTES
+from seamwatch.site import Site
+from seamwatch.variables import expand_variables
+
+MAX_RECORD_BYTES = MAX_PACKET_BYTES + 2**20
+NEVER_MS = 2**31 - 1
+_DATA_CLIENT = {"allow_auto_create_topics": False, "metrics_enabled": False}
+
+# It logs every retry. The services say what failed, once for each attempt of their own.
+logging.getLogger("kafka").setLevel(logging.CRITICAL)
+
+
+class Clients:
+    def __init__(self, site: Site) -> None:
+        kafka = site.cluster.kafka
+        self._common: dict[str, Any] = {
+            "bootstrap_servers": list(kafka.servers),
+            "client_id": "seamwatch",
+            "security_protocol": ("SASL_" if kafka.sasl else "") + ("SSL" if kafka.tls else "PLAINTEXT"),
+            "bootstrap_timeout_ms": 5000,
+            "request_timeout_ms": 15_000,
+            "reconnect_backoff_max_ms": 1000,
+        }
+        if tls := kafka.tls:
+            try:
+                context = ssl.create_default_context(cafile=site.path(tls.authority) if tls.authority else None)
+                if tls.certificate:
+                    context.load_cert_chain(site.path(tls.certificate), site.path(tls.key or tls.certificate), "")
+            except OSError as error:
+                raise SeamwatchError(f"Kafka's `tls` files cannot be read: {error.strerror}") from None
+            self._common["ssl_context"] = context
+        if sasl := kafka.sasl:
+            self._common["sasl_mechanism"] = sasl.mechanism
+            self._common["sasl_plain_username"] = expand_variables(sasl.user)
+            self._common["sasl_plain_password"] = expand_variables(sasl.password)
+
+    def admin(self) -> KafkaAdminClient:
+        return KafkaAdminClient(**self._common)
+
+    def consumer(self, **options: Any) -> KafkaConsumer:
+        defaults = {"enable_auto_commit": False, "auto_offset_reset": "none"}
+        return KafkaConsumer(**(self._common | _DATA_CLIENT | defaults | options))
+
+    def producer(self, linger_ms: int) -> KafkaProducer:
+        return KafkaProducer(
+            **self._common,
+            **_DATA_CLIENT,
+            linger_ms=linger_ms,
+            batch_size=2**18,
+            max_request_size=MAX_RECORD_BYTES,
+            max_block_ms=5000,
+            # A record that expired while a later one arrived would leave a hole. Writers bound what they queue.
+            delivery_timeout_ms=NEVER_MS,
+        )

@@ -1,0 +1,53 @@
+"""Shares the cameras out among a service's replicas, through a Kafka consumer group that fetches nothing.
+
+Two replicas may both hold a camera for a moment. Fencing and event IDs make that harmless.
+"""
+
+from collections.abc import Collection
+
+from kafka import ConsumerRebalanceListener, OffsetAndMetadata, TopicPartition
+from kafka.coordinator.assignors.cooperative_sticky import CooperativeStickyAssignor
+
+from seamwatch.cluster.clients import Clients
+
+SESSION_MS = 6000
+"""How long a dead replica keeps its cameras: the least that a broker allows by default."""
+
+
+class Membership(ConsumerRebalanceListener):  # type: ignore[misc]
+    def __init__(self, clients: Clients, group: str, topics: Collection[str]) -> None:
+        self._consumer = clients.consumer(
+            group_id=group,
+            partition_assignment_strategy=[CooperativeStickyAssignor],
+            session_timeout_ms=SESSION_MS,
+            heartbeat_interval_ms=1000,
+            auto_offset_reset="latest",
+        )
+        self._share: set[str] = set()
+        self._consumer.subscribe(list(topics), listener=self)
+
+    def poll(self, seconds: float) -> set[str]:
+        """Return the topics of this replica's cameras."""
+        self._consumer.poll(1000 * seconds)
+        return self._share
+
+    def publish(self, offsets: dict[str, int]) -> None:
+        """Commit how far each topic has been read. That shows the group's lag; nothing resumes from it."""
+        held = self._consumer.assignment()
+        parts = {TopicPartition(topic, 0): OffsetAndMetadata(offset, "", -1) for topic, offset in offsets.items()}
+        if own := {part: offset for part, offset in parts.items() if part in held}:
+            self._consumer.commit_async(own, callback=lambda *_: None)
+
+    def close(self) -> None:
+        self._consumer.close(autocommit=False, timeout_ms=2000)
+
+    def on_partitions_assigned(self, assigned: Collection[TopicPartition]) -> None:
+        held = self._consumer.assignment()
+        self._consumer.pause(*held)
+        self._share = {part.topic for part in held}
+
+    def on_partitions_revoked(self, revoked: Collection[TopicPartition]) -> None:
+        self._share = self._share - {part.topic for part in revoked}
+
+    def on_partitions_lost(self, lost: Collection[TopicPartition]) -> None:
+        """Keep them until the group says otherwise, or an outage would drop the video that ingest holds."""

@@ -1,0 +1,78 @@
+"""The topics: their names, and their lifetimes. Each has one partition."""
+
+import hashlib
+import re
+from contextlib import closing
+
+from kafka.admin import ConfigResource, ConfigResourceType
+from kafka.errors import TopicAlreadyExistsError, for_code
+
+from seamwatch.cluster.clients import MAX_RECORD_BYTES, Clients
+from seamwatch.site import Site
+
+HOUR_MS = 3_600_000
+
+
+class Topics:
+    def __init__(self, site: Site) -> None:
+        self._site, self._kafka = site, site.cluster.kafka
+        self.events, self.status = f"{self._kafka.prefix}.events", f"{self._kafka.prefix}.status"
+
+    def frames(self, camera: str) -> str:
+        return self._of("frames", camera)
+
+    def tracks(self, camera: str) -> str:
+        return self._of("tracks", camera)
+
+    def checkpoints(self, camera: str) -> str:
+        return self._of("checkpoints", camera)
+
+    def group(self, service: str) -> str:
+        return f"{self._kafka.prefix}.{service}"
+
+    def make(self, clients: Clients) -> None:
+        """Create the topics that are missing, and give all the site file's lifetimes."""
+        lifetimes = self._lifetimes()
+        layout = {"num_partitions": 1, "replication_factor": self._kafka.replicas or -1}
+        with closing(clients.admin()) as admin:
+            existing = set(admin.list_topics())
+            missing = {
+                name: {**layout, "configs": configs} for name, configs in lifetimes.items() if name not in existing
+            }
+            for made in admin.create_topics(missing, raise_errors=False)["topics"] if missing else []:
+                if made["error_code"] not in (0, TopicAlreadyExistsError.errno):
+                    raise for_code(made["error_code"])(made["error_message"])
+            if kept := sorted(existing & lifetimes.keys()):
+                changes = [ConfigResource(ConfigResourceType.TOPIC, name, lifetimes[name]) for name in kept]
+                admin.alter_configs(changes, raise_on_unknown=False)
+
+    def _lifetimes(self) -> dict[str, dict[str, str]]:
+        kafka = self._kafka
+        frames = _lifetime(kafka.frames_hours, kafka.frames_gigabytes)
+        tracks = _lifetime(24 * kafka.tracks_days, kafka.tracks_gigabytes)
+        lifetimes = {self.events: tracks, self.status: _lifetime(hours=1, gigabytes=1)}
+        for camera in self._site.cameras:
+            lifetimes |= {
+                self.frames(camera.id): frames,
+                self.tracks(camera.id): tracks,
+                self.checkpoints(camera.id): tracks,
+            }
+        return lifetimes
+
+    def _of(self, kind: str, camera: str) -> str:
+        """Kafka allows few characters, so any other ID is told apart by a hash."""
+        safe = re.sub(r"[^a-z0-9-]", "-", camera.lower())
+        suffix = "" if safe == camera else "." + hashlib.sha256(camera.encode()).hexdigest()[:12]
+        return f"{self._kafka.prefix}.{kind}.{safe}{suffix}"
+
+
+def _lifetime(hours: float, gigabytes: float) -> dict[str, str]:
+    """Kafka deletes whole segments, so they are kept to a small part of the lifetime."""
+    settings = {
+        "retention.ms": hours * HOUR_MS,
+        "retention.bytes": gigabytes * 1e9,
+        "segment.ms": max(600_000, hours * HOUR_MS / 48),
+        "segment.bytes": min(2**30, max(2 * MAX_RECORD_BYTES, gigabytes * 1e9 / 16)),
+        "max.message.bytes": MAX_RECORD_BYTES,
+    }
+    return {"cleanup.policy": "delete"} | {name: str(round(value)) for name, value in settings.items()}

@@ -1,0 +1,169 @@
+"""The five services as separate processes, on real servers."""
+
+import signal
+import subprocess
+import time
+import urllib.request
+from contextlib import closing
+
+import grpc
+import pytest
+from box_belts import ALL_RULES
+from helpers import START_TIME, read_events, seamwatch
+from kafka import TopicPartition
+from prometheus_client.parser import text_string_to_metric_families
+
+from devtools.chaos import SHORT, run_chaos
+from devtools.cluster import SERVICES, Cluster, Listener, log_lines
+from devtools.process import wait_until
+from devtools.programs import program
+from seamwatch.cluster.clients import Clients
+from seamwatch.cluster.lookup import Lookup
+from seamwatch.cluster.topics import Topics
+from seamwatch.site import load_site
+from seamwatch.v1 import api_pb2 as api
+from seamwatch.v1.frames_pb2 import FrameRecord
+from seamwatch.v1.status_pb2 import CameraStatus
+
+
+def by_id(events):
+    return sorted(events, key=lambda event: event["id"])
+
+
+def metrics_of(cluster, service):
+    samples = []
+    for replica in cluster.running(service):
+        address = replica.command[replica.command.index("--metrics") + 1]
+        with urllib.request.urlopen(f"http://{address}/metrics") as page:
+            samples += [s for family in text_string_to_metric_families(page.read().decode()) for s in family.samples]
+    return lambda name: sum(sample.value for sample in samples if sample.name == f"seamwatch_{name}")
+
+
+def test_the_cluster_stores_what_one_process_does_and_a_restart_adds_nothing(tmp_path, servers, encodings):
+    cameras = [
+        {"id": f"{name} 皮带", "source": str(clip), "start_time": START_TIME, "rules": ALL_RULES}
+        for name, clip in encodings.items()
+    ]
+    with Cluster(servers, tmp_path, cameras, batch_size=1) as cluster:
+        stored = cluster.start(detector=2, tracker=2, ingest=2).finish()
+        seamwatch("run", cluster.site, "--out", tmp_path)
+        assert by_id(stored) == by_id(read_events(tmp_path))
+        assert {(e["camera"], e["kind"]) for e in stored} == {(c["id"], kind) for c in cameras for kind in ALL_RULES}
+        for service in ("ingest", "detector"):
+            wait_until(lambda service=service: len({cluster.holder(service, camera["id"]) for camera in cameras}) == 2)
+        detectors = metrics_of(cluster, "detector")
+        assert detectors("batch_size_count") >= 4 * 525
+        assert detectors("stage_cpu_seconds_total") > 0
+        assert seamwatch("events", cluster.site, "--format", "jsonl").stdout.count("\n") == len(stored)
+
+        replicas = cluster.running()
+        assert [replica.stop() for replica in replicas] == [0] * len(replicas)
+        for replica in replicas:
+            assert len(log_lines(replica)) == len(replica.log.read_text().splitlines())
+            assert log_lines(replica)[-1]["message"] == "stopped"
+            assert not any("traceback" in line for line in log_lines(replica))
+        assert cluster.start().finish() == stored
+        assert metrics_of(cluster, "detector")("frames_total") == 0
+
+
+@pytest.mark.timeout(900)
+def test_chaos_loses_and_doubles_nothing(tmp_path, servers, encodings):
+    outcome = run_chaos(servers, tmp_path, encodings, laps=3, plan=lambda _: SHORT, seed=1)
+    assert outcome.is_clean, outcome
+    assert outcome.faults_while_flowing >= len(SHORT) / 2
+
+
+@pytest.fixture
+def live(tmp_path, servers, rtsp, flow_clip):
+    """A belt that flows and one that is stuck, and two cameras that cannot work."""
+    cameras = [
+        {"id": "flow", "source": rtsp.url("flow"), "rules": ALL_RULES},
+        {"id": "stuck", "source": rtsp.url("stuck"), "name": "Tail drum"},
+        {"id": "locked", "source": rtsp.url("flow", "hunter2")},
+        {"id": "lost", "source": "no-such-file.mp4"},
+    ]
+    with rtsp.camera(flow_clip, "flow"), Cluster(servers, tmp_path, cameras, max_lag=6) as cluster:
+        yield cluster.start()
+
+
+def qualities(cluster):
+    return {status.camera: CameraStatus.Quality.Name(status.quality)[8:] for status in cluster.statuses()}
+
+
+def test_live_cameras_through_outages(live, servers, rtsp, stuck_clip):
+    listener = Listener(live)
+    wait_until(lambda: qualities(live) == {"flow": "GOOD", "stuck": "OFFLINE", "locked": "OFFLINE", "lost": "FAULT"})
+    assert [status.fault[-12:] for status in live.statuses()[2:]] == [" or password", "le or folder"]
+
+    # An alarm reaches SCADA with PostgreSQL down, and is stored when it returns.
+    servers.postgres.stop(signal.SIGINT)
+    with rtsp.camera(stuck_clip, "stuck"):
+        try:
+            watching = live.api.WatchCameras(api.CamerasRequest(cameras=["stuck"]), timeout=60)
+            status = next(reply.cameras[0] for reply in watching if reply.cameras[0].lumps_retained)
+            assert (status.name, [alarm.kind for alarm in status.alarms]) == ("Tail drum", ["retention"])
+            active = live.api.ListActiveAlarms(api.CamerasRequest())
+            assert status.alarms[0] in active.alarms
+            assert {"locked", "lost"} <= set(active.uncertain_cameras)
+            with pytest.raises(grpc.RpcError, match="UNAVAILABLE"):
+                live.api.GetTotals(api.TotalsRequest())
+        finally:
+            servers.postgres.start()
+        wait_until(lambda: status.alarms[0] in [stored.event for _, stored in listener.received])
+
+        # A detector that falls past max_lag shows as stale, then jumps and records the gap. The alarm holds.
+        [detector] = live.running("detector")
+        detector.send(signal.SIGSTOP)
+        wait_until(lambda: qualities(live)["flow"] == "STALE")
+        time.sleep(9)
+        detector.send(signal.SIGCONT)
+        wait_until(lambda: any(gap["camera"] == "flow" and gap["seconds"] > 6 for gap in live.events("gap")))
+        wait_until(lambda: qualities(live)["flow"] == qualities(live)["stuck"] == "GOOD")
+        assert [event["state"] for event in live.events("retention")] == ["raised"]
+    assert metrics_of(live, "rules")("gap_seconds_total") > 6
+    assert metrics_of(live, "tracker")("lag_seconds") != 0
+
+    assert (
+        "0 missing, 0 extra, 0 altered"
+        in seamwatch("replay", live.site, "--camera", "flow", "--from", "detections").stdout
+    )
+    everything = [replica.log.read_bytes() for service in SERVICES for replica in live.replicas[service]]
+    everything += [str(live.statuses()).encode(), str(listener.received).encode(), *raw_records(live)]
+    everything += [
+        subprocess.run(
+            [program("pg_dump"), live.settings["cluster"]["database"]], capture_output=True, check=True
+        ).stdout
+    ]
+    assert b"camera_offline" in everything[-1]
+    assert len(everything) > 1000
+    assert not any(password in text for text in everything for password in (b"hunter2", b"c0al!seam", b"c0al%21"))
+
+
+def raw_records(cluster):
+    site = load_site(cluster.site)
+    with closing(Clients(site).consumer()) as consumer:
+        parts = [TopicPartition(topic, 0) for topic in consumer.topics() if topic.startswith(site.cluster.kafka.prefix)]
+        consumer.assign(parts)
+        consumer.seek_to_beginning()
+        ends = consumer.end_offsets(parts)
+        while any(consumer.position(part) < ends[part] for part in parts):
+            yield from (repr(record).encode() for records in consumer.poll(500).values() for record in records)
+
+
+def test_a_live_camera_loses_no_frame_to_a_broker_restart_or_a_stray_record(tmp_path, servers, rtsp, flow_clip):
+    cameras = [{"id": "flow", "source": rtsp.url("flow"), "rules": ALL_RULES}]
+    with rtsp.camera(flow_clip, "flow"), Cluster(servers, tmp_path, cameras) as cluster:
+        cluster.start()
+        wait_until(lambda: cluster.events("count"))
+        site = load_site(cluster.site)
+        topic = Topics(site).frames("flow")
+        with closing(Clients(site).producer(0)) as producer:
+            producer.send(topic, b"stray").get(30)
+        servers.kafka.kill()
+        wait_until(lambda: cluster.all_are(CameraStatus.QUALITY_STALE))
+        servers.kafka.start()
+        wait_until(lambda: cluster.all_are(CameraStatus.QUALITY_GOOD), 90)
+        with closing(Lookup(Clients(site))) as lookup:
+            numbers = [entry.body.number for entry in lookup.read(topic, FrameRecord, lookup.extent(topic))]
+        assert numbers == list(range(1, len(numbers) + 1))
+        assert cluster.events("gap") == []
