@@ -231,4 +231,4 @@ def test_run_serves_the_api_with_tls_and_tokens(tmp_path, rtsp, stuck_clip, monk
         grpcurl = [program("grpcurl"), "-cacert", authority, "-H", f"authorization: Bearer {OPERATE}", address]
         reply = subprocess.run([*grpcurl, "seamwatch.v1.Seamwatch/ListCameras"], capture_output=True, check=True)
         [status] = json.loads(reply.stdout)["cameras"]
-        assert (status["camera"], status["lumpsRetained"], status["alarms"][0]["kind"]) == ("belt", 1, "retention")
+        assert (status["camera"], status["lumps_retained"], status["alarms"][0]["kind"]) == ("belt", 1, "retention")

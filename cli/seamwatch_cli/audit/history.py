@@ -127,12 +127,12 @@ class History:
         return found
 
     def _earliest_start(self) -> str:
-        topic, seen_tracker = self._topics.checkpoints(self._camera), False
-        for entry in self._lookup.read(topic, Checkpoint, self._lookup.extent(topic)):
-            if entry.body.position.offset >= self._offsets.start:
-                seen_tracker |= entry.body.HasField("tracker")
-                if seen_tracker and entry.body.HasField("rules"):
-                    return f"give a --since after {rfc3339(time_of(entry.body))}"
+        topic = self._topics.checkpoints(self._camera)
+        saved = (entry.body for entry in self._lookup.read(topic, Checkpoint, self._lookup.extent(topic)))
+        for checkpoint in saved:
+            # A tracker's checkpoint comes with a snapshot of the rules at the same record.
+            if checkpoint.HasField("tracker") and checkpoint.position.offset >= self._offsets.start:
+                return f"give a --since after {rfc3339(time_of(checkpoint))}"
         return "no checkpoint is left to start from"
 
     def _frames_expired(self, offsets: range) -> SeamwatchError:

@@ -10,7 +10,7 @@ from sqlalchemy.dialects import postgresql, sqlite
 
 from seamwatch.events import STATE_NAMES, set_fields
 from seamwatch.v1.checkpoints_pb2 import Position
-from seamwatch.v1.events_pb2 import Details, Event, Versions
+from seamwatch.v1.events_pb2 import Details, Event
 from seamwatch.v1.frames_pb2 import Recording
 from seamwatch_storage.database import take_write_turn
 from seamwatch_storage.schema import events, positions, progress
@@ -191,7 +191,7 @@ def _event(row: RowMapping) -> Event:
     return Event(
         **{name: row[name] for name in ("id", "camera", "kind", "time_us", "subject", "clears")},
         state=_STATES.get(row["state"]),
-        details=Details(direction=row["direction"], label=row["label"], **row["details"]),
+        details=Details(direction=row["direction"], label=row["label"], **row["details"]) if row["details"] or row["direction"] or row["label"] else None,
         recording=row["recording"] and Recording(fingerprint=row["recording"], start_us=row["recording_start_us"]),
-        versions=Versions(**row["versions"]),
+        versions=row["versions"] or None,
     )
