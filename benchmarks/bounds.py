@@ -6,10 +6,9 @@ import tempfile
 import time
 from pathlib import Path
 
-from benchmarks.common import SEAMWATCH, folders, memory_mb, summary_in, write_site
-from devtools.cameras import PASSWORD, RtspServer
+from benchmarks.common import SEAMWATCH, folders, live_cameras, memory_mb, summary_in, write_site
 from devtools.clips import repeat
-from devtools.process import Process, wait_until
+from devtools.process import Process
 
 OVERLOAD_SECONDS = 60
 
@@ -22,11 +21,10 @@ def peak_memory(clip: Path, laps: int, work: Path) -> None:
 
 
 def overload(clip: Path, cameras: int, work: Path) -> None:
-    os.environ["CAMERA_PASSWORD"] = PASSWORD
     out = work / f"live-{cameras}"
-    with RtspServer(work) as server, server.camera(clip, f"belt{cameras}"):
-        wait_until(lambda: server.times_published(f"belt{cameras}"))
-        site = write_site(work, [server.url(f"belt{cameras}")] * cameras)
+    out.mkdir()
+    with live_cameras(clip, 1, out) as [camera]:
+        site = write_site(work, [camera["source"]] * cameras)
         with Process(["taskset", "-c", 0, SEAMWATCH, "run", site, "--out", out], work / "run.log") as run:
             time.sleep(OVERLOAD_SECONDS)
             memory = memory_mb(run.pid, "VmHWM")

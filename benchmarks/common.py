@@ -5,10 +5,16 @@ import os
 import resource
 import subprocess
 import sys
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import yaml
+
+from devtools.cameras import PASSWORD, RtspServer
+from devtools.process import wait_until
 
 SEAMWATCH = Path(sys.executable).with_name("seamwatch")
 PEER_PYTHON = Path(__file__).parents[1] / ".peers" / "bin" / "python"
@@ -49,3 +55,20 @@ def summary_in(out: Path) -> dict[str, Any]:
 def memory_mb(pid: int, measure: str = "VmRSS") -> float:
     status = Path(f"/proc/{pid}/status").read_text()
     return int(status.split(f"{measure}:")[1].split()[0]) / 1000
+
+
+def cpu_seconds(pid: int) -> float:
+    fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
+    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+
+
+@contextmanager
+def live_cameras(clip: Path, count: int, folder: Path) -> Iterator[list[dict[str, Any]]]:
+    """Play the clip to a real RTSP server once for each camera, and give their site-file entries."""
+    os.environ["CAMERA_PASSWORD"] = PASSWORD
+    with ExitStack() as running:
+        server = running.enter_context(RtspServer(folder))
+        for number in range(count):
+            running.enter_context(server.camera(clip, f"belt{number}"))
+            wait_until(partial(server.times_published, f"belt{number}"))
+        yield [{"id": f"belt-{n}", "source": server.url(f"belt{n}"), "rules": BELT_RULES} for n in range(count)]

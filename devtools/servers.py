@@ -29,7 +29,7 @@ class Kafka(Process):
 
     def __init__(self, folder: Path) -> None:
         port, controller, self.secure_port = free_port(), free_port(), free_port()
-        self.tls = folder / "tls"
+        self.tls, self.data = folder / "tls", folder / "kafka"
         write_certificates([], self.tls)
         (self.tls / "both.pem").write_text(
             (self.tls / "server.key").read_text() + (self.tls / "server.pem").read_text()
@@ -48,7 +48,7 @@ class Kafka(Process):
             "listener.name.sasl_ssl.plain.sasl.jaas.config": login,
             "ssl.keystore.type": "PEM",
             "ssl.keystore.location": self.tls / "both.pem",
-            "log.dirs": folder / "kafka",
+            "log.dirs": self.data,
             "log.cleaner.dedupe.buffer.size": 2**22,
             "auto.create.topics.enable": "false",
             "offsets.topic.replication.factor": 1,

@@ -45,7 +45,7 @@ class Story:
         """Write the video, giving each frame's number as it is done."""
         rng = np.random.default_rng(self.seed)
         belt = Belt(self.view, rng)
-        lumps = [(ride, belt.new_lump(rng.uniform(1.2, 2)), rng.uniform(0.115, 0.15)) for ride in self.rides]
+        lumps = [(ride, belt.new_lump(rng.uniform(1.2, 2)), rng.uniform(0.135, 0.16)) for ride in self.rides]
         with closing(VideoWriter(path, self.view.size, self.fps)) as writer:
             for frame in range(self.frames):
                 time = frame / self.fps
@@ -69,5 +69,6 @@ STALL_AND_JAM = Story(
         Ride(arrives=19.4, across=-0.15),
     ),
     seconds=21,
+    view=View(belt_width=0.8),
     seed=3,
 )

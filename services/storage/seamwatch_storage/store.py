@@ -191,7 +191,9 @@ def _event(row: RowMapping) -> Event:
     return Event(
         **{name: row[name] for name in ("id", "camera", "kind", "time_us", "subject", "clears")},
         state=_STATES.get(row["state"]),
-        details=Details(direction=row["direction"], label=row["label"], **row["details"]) if row["details"] or row["direction"] or row["label"] else None,
+        details=Details(direction=row["direction"], label=row["label"], **row["details"])
+        if row["details"] or row["direction"] or row["label"]
+        else None,
         recording=row["recording"] and Recording(fingerprint=row["recording"], start_us=row["recording_start_us"]),
         versions=row["versions"] or None,
     )

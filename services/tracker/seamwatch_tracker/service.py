@@ -28,7 +28,7 @@ def serve(site: Site, stop: threading.Event, listen: str | None = None) -> None:
     address, cache = listen or site.cluster.trackers[0], CheckpointCache(expand_variables(site.cluster.redis))
     server = make_server(site, address, [site.cluster.tracker_token], calls=2 * len(site.cameras) + 16)
     with Replica(site, "tracker", stop, LINGER_MS) as replica:
-        add_TrackingServicer_to_server(_Tracking(replica, cache), server)
+        add_TrackingServicer_to_server(_Tracking(replica, cache, stop), server)
         server.start()
         log.info("listening on %s", address)
         stop.wait()
@@ -36,8 +36,8 @@ def serve(site: Site, stop: threading.Event, listen: str | None = None) -> None:
 
 
 class _Tracking(TrackingServicer):
-    def __init__(self, replica: Replica, cache: CheckpointCache) -> None:
-        self._replica, self._cache = replica, cache
+    def __init__(self, replica: Replica, cache: CheckpointCache, stop: threading.Event) -> None:
+        self._replica, self._cache, self._stop = replica, cache, stop
         self._cameras = {camera.id for camera in replica.site.cameras}
 
     def Track(self, requests: Iterator[TrackRequest], context: grpc.ServicerContext) -> Iterator[Acknowledgement]:  # noqa: N802
@@ -49,7 +49,8 @@ class _Tracking(TrackingServicer):
         except (StoppedError, grpc.RpcError):
             return
         except (DisplacedError, KafkaError) as error:
-            log.warning("gave the camera up: %s", error, extra={"camera": camera})
+            if not self._stop.is_set():
+                log.warning("gave the camera up: %s", error, extra={"camera": camera})
             context.abort(grpc.StatusCode.ABORTED, str(error))
         except Exception as error:
             log.exception("cannot track the camera", extra={"camera": camera})
