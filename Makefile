@@ -44,23 +44,22 @@ bench: .venv/installed-dev .peers/installed
 bench-%: .venv/installed-dev .peers/installed
 	$(PYTHON) -m benchmarks.$* $(DATA) $(PEER_TOOLS)
 
-# uv installs in seconds what takes pip minutes. The constraints are the versions that the tests last passed with.
-INSTALL := .venv/bin/uv pip install --quiet
+# The constraints are the versions that the tests last passed with.
+INSTALL := $(PYTHON) -m pip install --quiet --constraint constraints.txt
 
-.venv/bin/uv:
+$(PYTHON):
 	python3 -m venv .venv
-	$(PYTHON) -m pip install --quiet uv
 
-.venv/installed: pyproject.toml constraints.txt | .venv/bin/uv
-	$(INSTALL) --python $(PYTHON) --constraints constraints.txt --editable .
+.venv/installed: pyproject.toml constraints.txt | $(PYTHON)
+	$(INSTALL) --editable .
 	touch $@
 
-.venv/installed-dev: pyproject.toml constraints.txt | .venv/bin/uv
-	$(INSTALL) --python $(PYTHON) --constraints constraints.txt --editable '.[dev,train]'
+.venv/installed-dev: pyproject.toml constraints.txt | $(PYTHON)
+	$(INSTALL) --editable '.[dev,train]'
 	touch $@ .venv/installed
 
 # The peers bring AGPL code and another OpenCV, so they get an environment of their own.
-.peers/installed: benchmarks/peers.txt | .venv/bin/uv
+.peers/installed: benchmarks/peers.txt
 	python3 -m venv .peers
-	$(INSTALL) --python .peers/bin/python --requirements benchmarks/peers.txt
+	.peers/bin/python -m pip install --quiet --requirement benchmarks/peers.txt
 	touch $@

@@ -9,10 +9,11 @@ import av
 import cv2
 import numpy as np
 
-from benchmarks.common import SEAMWATCH, cpu_seconds, folders, live_cameras
+from benchmarks.common import BELT_RULES, SEAMWATCH, cpu_seconds, folders, live_cameras, output_of, summary_in
+from devtools.clips import repeat
 from devtools.cluster import SERVICES, Cluster, Listener
 from devtools.process import Process, wait_until
-from devtools.servers import running_servers
+from devtools.servers import Servers, running_servers
 from seamwatch.cluster.topics import Topics
 from seamwatch.site import load_site
 from seamwatch.times import SECOND, now_us
@@ -89,6 +90,19 @@ def recovery(cluster: Cluster, service: str) -> float:
     return round((now_us() - killed) / SECOND, 1)
 
 
+def on_recordings(servers: Servers, clip: Path, folder: Path) -> None:
+    """The same comparison at full speed, where batches are full and caches warm."""
+    long_clip = str(repeat(clip, folder / "long.mp4", 4))
+    with Cluster(
+        servers, folder, [{"id": f"belt-{n}", "source": long_clip, "rules": BELT_RULES} for n in range(4)]
+    ) as cluster:
+        output_of(SEAMWATCH, "run", cluster.site, "--out", folder)
+        alone = summary_in(folder)["cpu_ms_a_frame"]["total"]
+        settle(cluster.start(), 3)
+        total = sum(cpu_a_frame(cluster, {service: cluster.running(service)[0] for service in SERVICES}, 25).values())
+    print(f"On recordings: five services {total:.2f}, one process {alone:.2f}, ratio {total / alone:.2f}")
+
+
 def main() -> None:
     clip = folders()[0] / "belt-720p.mp4"
     with (
@@ -102,6 +116,8 @@ def main() -> None:
         for service in ("tracker", "detector"):
             print(f"Recovery from a killed {service}: {[recovery(cluster, service) for _ in range(KILLS)]} s")
         print(f"Gaps: {len(cluster.events('gap'))}")
+    with tempfile.TemporaryDirectory() as name, running_servers() as servers:
+        on_recordings(servers, clip, Path(name))
 
 
 if __name__ == "__main__":

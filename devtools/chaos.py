@@ -165,7 +165,7 @@ def main() -> None:
     folder = Path(tempfile.mkdtemp(prefix="seamwatch-chaos-"))
     clips = four_encodings(write_demo_site(folder).with_name("demo-belt.mp4"))
     with running_servers() as servers:
-        outcome = run_chaos(servers, folder, clips, 5 * options.rounds, plan, options.seed, fenced=not options.unfenced)
+        outcome = run_chaos(servers, folder, clips, 4 * options.rounds, plan, options.seed, fenced=not options.unfenced)
     print(f"{outcome}\nThe services' logs are in {folder}")
     sys.exit(0 if outcome.is_clean and outcome.faults_while_flowing >= 10 * options.rounds else 1)
 

@@ -56,9 +56,14 @@ def store(engine):
 
 
 @pytest.fixture
-def client(store):
+def board():
+    return Board(Site(cameras=CAMERAS).cameras)
+
+
+@pytest.fixture
+def client(store, board):
     site, address = Site(cameras=CAMERAS), f"127.0.0.1:{free_port()}"
-    server = start_api(site, address, store, Board(site.cameras))
+    server = start_api(site, address, store, board)
     with grpc.insecure_channel(address) as channel:
         yield SeamwatchStub(channel)
     server.stop(None).wait()
@@ -143,9 +148,10 @@ def test_a_stream_with_no_cursor_starts_with_the_next_event(store, client):
     assert next(stream).event == count(2)
 
 
-def test_a_stored_alarm_is_listed_while_the_rules_are_unheard(store, client):
+def test_a_stored_alarm_is_listed_while_the_rules_are_unheard(store, board, client):
     alarm = identify(Event(camera="a", kind="blockage", state=Event.STATE_RAISED, time_us=START))
     store.add([alarm], REACHED)
+    board.recall(store.open_alarms())
     assert client.ListActiveAlarms(api.CamerasRequest()) == api.ActiveAlarmsResponse(
         alarms=[alarm], uncertain_cameras=["a", "b"]
     )
@@ -164,8 +170,7 @@ def test_bad_requests_are_refused_with_their_reason(client):
             call()
 
 
-def test_quality_follows_the_age_of_the_last_frame():
-    board = Board(Site(cameras=CAMERAS).cameras)
+def test_quality_follows_the_age_of_the_last_frame(board):
 
     def quality(second):
         return CameraStatus.Quality.Name(board.status("a", START + int(second * SECOND)).quality)[8:]

@@ -9,13 +9,13 @@ from contextlib import closing
 import grpc
 import pytest
 from box_belts import ALL_RULES
-from helpers import START_TIME, read_events, seamwatch
+from helpers import START_TIME, read_events, seamwatch, write_site
 from kafka import TopicPartition
 from prometheus_client.parser import text_string_to_metric_families
 
 from devtools.chaos import SHORT, run_chaos
 from devtools.cluster import SERVICES, Cluster, Listener, log_lines
-from devtools.process import wait_until
+from devtools.process import free_port, wait_until
 from devtools.programs import program
 from seamwatch.cluster.clients import Clients
 from seamwatch.cluster.lookup import Lookup
@@ -64,6 +64,35 @@ def test_the_cluster_stores_what_one_process_does_and_a_restart_adds_nothing(tmp
             assert not any("traceback" in line for line in log_lines(replica))
         assert cluster.start().finish() == stored
         assert metrics_of(cluster, "detector")("frames_total") == 0
+
+
+def test_a_wrong_model_marks_only_its_camera_and_mending_it_loses_nothing(tmp_path, servers, flow_clip):
+    cameras = [
+        {"id": model, "source": str(flow_clip), "model": model, "rules": ALL_RULES} for model in ("lumps", "lumbs")
+    ]
+    with Cluster(servers, tmp_path, cameras) as cluster:
+        checked = seamwatch("check", cluster.site, "--out", tmp_path, status=1)
+        assert all(line in checked.stdout for line in ["Kafka: 1 brokers", "Redis: answers", "PostgreSQL: version 17"])
+        assert checked.stderr.startswith("seamwatch: lumbs: model")
+        cluster.start()
+        wait_until(lambda: qualities(cluster) == {"lumps": "ENDED", "lumbs": "FAULT"})
+        assert cluster.statuses()[1].fault.startswith("detector: model")
+        cameras[1]["model"] = "lumps"
+        cluster.save_site()
+        cluster.running("detector")[0].stop()
+        cluster.add("detector")
+        assert sorted(event["camera"] for event in cluster.finish()) == ["lumbs"] * 3 + ["lumps"] * 3
+
+
+def test_check_names_each_server_that_is_away(tmp_path, flow_clip):
+    nowhere = f"127.0.0.1:{free_port()}"
+    cluster = {"kafka": {"servers": nowhere}, "redis": f"redis://:hunter2@{nowhere}", "trackers": nowhere}
+    site = write_site(
+        tmp_path, {"source": flow_clip}, cluster={**cluster, "database": f"postgresql://u:hunter2@{nowhere}/x"}
+    )
+    complaints = seamwatch("check", site, "--out", tmp_path, status=1).stderr
+    assert [line.split(": ")[1] for line in complaints.splitlines()] == ["Kafka", "Redis", "PostgreSQL"]
+    assert "hunter2" not in complaints
 
 
 @pytest.mark.timeout(900)

@@ -11,7 +11,7 @@ from helpers import START_US, decode, ingest, number_of, numbered_pictures, remu
 from PIL import Image
 
 from seamwatch.errors import SeamwatchError
-from seamwatch.v1.frames_pb2 import Packet
+from seamwatch.v1.frames_pb2 import FrameRecord, Packet
 from seamwatch_detector.pixels import upright_picture, upright_size
 
 B_FRAMES = {"x264-params": "bframes=3:b-adapt=0:scenecut=0:qp=10"}
@@ -94,6 +94,18 @@ def test_a_bad_packet_is_a_gap_to_the_next_keyframe(tmp_path, harm, reason):
     decoded = decode(records)
     assert frames_of(decoded) == evenly([*range(14), *range(20, 30)])
     assert [(number_of(d.frame), d.observation.gap) for d in decoded if d.observation.gap] == [(20, reason)]
+
+
+def test_a_live_camera_whose_packets_cannot_be_decoded_is_offline():
+    noise = Packet(codec=Packet.CODEC_H264, data=b"\0\0\1\x65\0\xff\0")
+    records = [FrameRecord(number=n, time_us=START_US + n * 10**6, stamp={}, packet=noise) for n in range(1, 30)]
+    [offline] = decode(records)
+    assert offline.observation.no_video.fault == "the camera's video cannot be decoded"
+
+
+def test_a_folder_of_huge_pictures_names_the_limit(tmp_path):
+    Image.new("L", (8000, 5000)).save(tmp_path / "1.jpg")
+    assert "1.jpg is over the limit" in decode(ingest(tmp_path))[-1].observation.end.fault
 
 
 def test_a_pause_in_a_recording_is_kept(tmp_path):
@@ -195,6 +207,8 @@ def sequence(tmp_path):
     [
         lambda text: "\ufeff" + text.replace("\n", "\r\n"),
         lambda text: "\n".join(reversed(text.splitlines())) + "\n\n,,,,,,\n",
+        lambda text: text.replace(",", ";"),
+        lambda text: text.replace(",", "\t"),
         lambda text: text.replace(",", ", ").replace("\n", ",-1,-1,-1\n"),
     ],
 )
@@ -207,7 +221,8 @@ def test_detections_as_people_save_them_read_the_same(sequence, resave):
 @pytest.mark.parametrize(
     ("rows", "message"),
     [
-        ("1;-1;5;5;9;9;1\n", "line 1: expected numbers with commas"),
+        ("1;-1;5,5;5;9;9;1\n", "line 1: expected numbers, written like 12.5"),
+        ("1,-1,5,5,9,9,1\n1,-1,1,010,5,9,9,1\n", "line 2: 8 values, where the lines before have 7"),
         ("1,-1,5,5,9,9,1\n2,-1,5,5", "line 2: expected numbers"),
         ("1,-1,nan,5,9,9,1\n", "line 1: the box is not finite"),
         ("0,-1,5,5,9,9,1\n", "frame 0 is not among the 1 to 60"),

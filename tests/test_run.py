@@ -161,6 +161,12 @@ def test_events_are_filtered_and_names_stay_text(tmp_path, sequence):
     assert len(list(tmp_path.glob("*.annotated.mp4"))) == 2
 
 
+def test_a_name_that_the_terminal_cannot_show_stops_nothing(tmp_path, sequence, monkeypatch):
+    monkeypatch.setenv("PYTHONIOENCODING", "ascii")
+    seamwatch("run", write_site(tmp_path, {"id": "五部", "source": sequence}), "--out", tmp_path)
+    assert {event["camera"] for event in read_events(tmp_path)} == {"五部"}
+
+
 def test_track_writes_motchallenge_rows_with_no_look_ahead(tmp_path):
     observations = list(observe([passing(1, y=100), passing(2)], 4, jitter=0))
     rows = {}

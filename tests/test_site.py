@@ -55,6 +55,7 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(tmp_path, saved):
         (CLEAN + "device: gpu\n", "line 7: `device` should be 'auto', 'cpu' or 'cuda'"),
         (CLEAN + CLEAN.split("\n", 1)[1], "gives the id '五部皮带' to 2 cameras"),
         (CLEAN.replace("    source", "\tsource"), "line 3: not valid YAML: a tab"),
+        (CLEAN.replace("id: ", "id:\u00a0"), "has a no-break space"),
         (CLEAN.encode("gbk"), "save it as UTF-8"),
         ("", "is empty"),
         ("cameras: &a [*a]", "nested too deeply"),
@@ -103,6 +104,20 @@ def test_a_mistake_does_not_quote_the_password(tmp_path, line):
     with pytest.raises(SeamwatchError) as caught:
         load(tmp_path, CLEAN.replace("source: clips/a.mp4", line))
     assert "hunter2" not in str(caught.value)
+
+
+@pytest.mark.parametrize(
+    ("typed", "used"),
+    [
+        ("u:a#b/c@host/x", "u:a%23b%2Fc@host/x"),
+        ("u:#a@host", "u:%23a@host"),
+        ("u:a%23b@host:554/x", None),
+        ("host/x@1", None),
+    ],
+)
+def test_a_password_that_would_break_its_url_is_escaped(typed, used):
+    site = site_for(f"rtsp://{typed}")
+    assert site.locate(site.cameras[0]) == f"rtsp://{used or typed}"
 
 
 def test_neither_the_stamped_settings_nor_a_repr_hold_the_source():

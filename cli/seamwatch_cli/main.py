@@ -171,6 +171,8 @@ def train(
 
 
 def main() -> None:
+    # A name that the terminal cannot show must not stop a run.
+    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     try:
         app()
     except SeamwatchError as fault:

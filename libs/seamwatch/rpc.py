@@ -46,12 +46,7 @@ class PortTakenError(SeamwatchError):
 
 def make_server(site: Site, address: str, tokens: Iterable[str | None], calls: int) -> grpc.Server:
     """Return a bound server with the health service, which alone needs no token. It takes `calls` at once."""
-    accepted = [bearer(token) for token in tokens if token is not None]
-    if not is_loopback(address) and not (accepted and site.tls):
-        raise SeamwatchError(
-            f"listening on {address}, beyond loopback, needs `tls` and a token in the site file. "
-            "`seamwatch certificates` makes the TLS files"
-        )
+    accepted, credentials = server_security(site, address, tokens)
     server = grpc.server(
         ThreadPoolExecutor(calls),
         interceptors=[_TokenCheck(accepted)] if accepted else [],
@@ -61,7 +56,6 @@ def make_server(site: Site, address: str, tokens: Iterable[str | None], calls: i
     healthy = health.HealthServicer()
     healthy.set("", health_pb2.HealthCheckResponse.SERVING)
     health_pb2_grpc.add_HealthServicer_to_server(healthy, server)
-    credentials = _server_credentials(site)
     try:
         server.add_secure_port(address, credentials) if credentials else server.add_insecure_port(address)
     except RuntimeError:
@@ -69,6 +63,19 @@ def make_server(site: Site, address: str, tokens: Iterable[str | None], calls: i
             f"cannot listen on {address}: the port is taken, or the address is not this host's"
         ) from None
     return server
+
+
+def server_security(
+    site: Site, address: str, tokens: Iterable[str | None]
+) -> tuple[list[str], grpc.ServerCredentials | None]:
+    """Return the headers that a server accepts, and its TLS credentials."""
+    accepted = [bearer(token) for token in tokens if token is not None]
+    if not is_loopback(address) and not (accepted and site.tls):
+        raise SeamwatchError(
+            f"listening on {address}, beyond loopback, needs `tls` and a token in the site file. "
+            "`seamwatch certificates` makes the TLS files"
+        )
+    return accepted, _server_credentials(site)
 
 
 def open_channel(site: Site, address: str) -> grpc.Channel:

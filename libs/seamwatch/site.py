@@ -3,9 +3,11 @@
 import hashlib
 import re
 from collections import Counter
+from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 from typing import Annotated, Literal
+from urllib.parse import quote, urlsplit
 
 from pydantic import BeforeValidator, Field, PrivateAttr, field_validator
 
@@ -36,6 +38,13 @@ class Camera(CameraSettings):
         if re.search(r"[\x00-\x1f\x7f-\x9f]", camera):
             raise ValueError("should hold no control characters")
         return camera
+
+    @field_validator("start_time")
+    @classmethod
+    def _is_plausible(cls, moment: datetime | None) -> datetime | None:
+        if moment and not 1970 < moment.year < 3000:
+            raise ValueError("should be between the years 1971 and 2999")
+        return moment
 
     @property
     def file_stem(self) -> str:
@@ -81,7 +90,17 @@ class Site(Section):
             return resolve_path(self.folder, source)
         if url[1].lower() not in LIVE_SCHEMES:
             raise SeamwatchError(f"a source URL starts with one of {', '.join(LIVE_SCHEMES)}, not {url[1]}")
-        return url[0].lower() + source[url.end() :]
+        return _with_login_escaped(url[0].lower(), source[url.end() :])
+
+
+def _with_login_escaped(scheme: str, rest: str) -> str:
+    """A `#`, `/` or `?` in a password that was typed as it is would make the user name the host."""
+    login, at, place = rest.rpartition("@")
+    for url in (scheme + rest, scheme + quote(login, safe=":") + at + place):
+        with suppress(ValueError):
+            if (parts := urlsplit(url)).hostname and parts.port != 0 and not parts.netloc.endswith(":"):
+                return url
+    raise SeamwatchError("the source URL should look like rtsp://user:password@host:554/path")
 
 
 def load_site(path: Path) -> Site:

@@ -17,6 +17,7 @@ Place = tuple[str | int, ...]
 MAX_VALUES = 300_000
 """Aliases can make a small file unfold without end."""
 
+_LOOKALIKES = {"\u00a0": "a no-break space", "\uff1a": "a full-width colon"}
 _PLAINER = {
     "model_type": "should hold `key: value` lines",
     "tuple_type": "should be a list",
@@ -55,7 +56,8 @@ class _Document:
         except yaml.MarkedYAMLError as error:
             line = error.problem_mark.line + 1 if error.problem_mark else 1
             problem = "a tab; indent with spaces" if "'\\t'" in str(error.problem) else error.problem
-            raise SeamwatchError(f"{path}, line {line}: not valid YAML: {problem}") from None
+            hints = [f". The file has {name}: retype it" for mark, name in _LOOKALIKES.items() if mark.encode() in data]
+            raise SeamwatchError(f"{path}, line {line}: not valid YAML: {problem}{''.join(hints)}") from None
         except yaml.YAMLError:
             raise SeamwatchError(f"{path} is not UTF-8 text: save it as UTF-8") from None
         except RecursionError:

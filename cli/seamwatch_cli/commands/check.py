@@ -2,9 +2,10 @@
 
 import shutil
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -15,6 +16,7 @@ from seamwatch.site import Camera, Site
 from seamwatch.times import SECOND, now_us
 from seamwatch.v1.frames_pb2 import FrameRecord, NoVideo, Packet, Recording
 from seamwatch_cli.annotate import PREVIEW_SIDE, blank_picture
+from seamwatch_cli.commands.check_servers import server_probes
 from seamwatch_cli.drawing import BLUE, draw_box, draw_grid, draw_settings
 from seamwatch_cli.terminal import complain, progress_bars, say
 from seamwatch_detector.decoder import Decoder
@@ -26,32 +28,54 @@ from seamwatch_ingest.recordings import open_recording, read_records
 from seamwatch_ingest.stamper import Stamper
 
 SAMPLE = 2 * SECOND
-CAMERAS_AT_ONCE = 8
+CHECKS_AT_ONCE = 8
 STORED_EVENT_BYTES = 1100
 """In the database with its indexes, and in events.jsonl."""
+TRACKS_GIGABYTES_A_DAY = 0.7
+"""For a busy belt at 25 frames a second."""
 SLOWEST_USEFUL_FPS = 5
+
+
+class Findings(NamedTuple):
+    lines: list[str]
+    video_bytes_a_second: float = 0
 
 
 def check(site: Site, out: Path) -> int:
     require_device(site.device)
-    models, failed = ModelStore(site.folder, site.device, site.threads), 0
+    models, faults, video = ModelStore(site.folder, site.device, site.threads), 0, []
     out.mkdir(parents=True, exist_ok=True)
-    with ThreadPoolExecutor(CAMERAS_AT_ONCE) as pool, progress_bars() as bars:
-        reports = [pool.submit(_check_camera, site, camera, models, out) for camera in site.cameras]
-        for camera, report in bars.track(list(zip(site.cameras, reports)), description="checking"):
+    with ThreadPoolExecutor(CHECKS_AT_ONCE) as pool, progress_bars() as bars:
+        checks = [(camera.id, pool.submit(_check_camera, site, camera, models, out)) for camera in site.cameras]
+        checks += [(name, pool.submit(_check_server, site, probe)) for name, probe in server_probes(site).items()]
+        for name, outcome in bars.track(checks, description="checking"):
             try:
-                say(f"{camera.id}: " + "\n  ".join(report.result()))
+                say(f"{name}: " + "\n  ".join(outcome.result().lines))
+                video.append(outcome.result().video_bytes_a_second)
             except (SeamwatchError, OSError) as error:
-                complain(f"{camera.id}: {describe(error)}")
-                failed += 1
-    daily = len(site.cameras) * 86_400 * STORED_EVENT_BYTES
-    free = shutil.disk_usage(out).free
-    say(f"Disk: at an event a second from each camera, {daily / 1e6:,.0f} MB a day; {free / 1e9:,.0f} GB is free.")
-    say(f"{failed} of {len(site.cameras)} cameras need mending." if failed else "Ready to run.")
-    return int(failed > 0)
+                complain(f"{name}: {describe(error)}")
+                faults += 1
+    say(_disk_estimate(site, video, out))
+    say(f"{faults} of {len(checks)} checks failed." if faults else "Ready to run.")
+    return int(faults > 0)
 
 
-def _check_camera(site: Site, camera: Camera, models: ModelStore, out: Path) -> list[str]:
+def _disk_estimate(site: Site, video_bytes_a_second: list[float], out: Path) -> str:
+    events = f"{len(site.cameras) * 86_400 * STORED_EVENT_BYTES / 1e6:,.0f} MB a day at an event a second a camera"
+    if "cluster" not in site.model_fields_set:
+        return f"Disk: {events}; {shutil.disk_usage(out).free / 1e9:,.0f} GB is free."
+    kafka = site.cluster.kafka
+    frames = sum(min(kafka.frames_gigabytes, 3600 * kafka.frames_hours * rate / 1e9) for rate in video_bytes_a_second)
+    tracks = len(site.cameras) * min(kafka.tracks_gigabytes, kafka.tracks_days * TRACKS_GIGABYTES_A_DAY)
+    topics = f"{frames:,.0f} GB of video and about {tracks:,.0f} GB of tracks"
+    return f"Disk: in each Kafka replica, {topics}; in PostgreSQL, {events}."
+
+
+def _check_server(site: Site, probe: Callable[[Site], str]) -> Findings:
+    return Findings([probe(site)])
+
+
+def _check_camera(site: Site, camera: Camera, models: ModelStore, out: Path) -> Findings:
     if camera.model:
         models.get(camera.model)
     location = site.locate(camera)
@@ -71,7 +95,7 @@ def _check_camera(site: Site, camera: Camera, models: ModelStore, out: Path) -> 
         lines.append(f"model on {job.fitted.model.device}, finding {', '.join(detections.labels)}")
     snapshot = out / f"{camera.file_stem}.snapshot.jpg"
     _save_snapshot(job, camera, snapshot)
-    return [*lines, f"snapshot in {snapshot}", *_advice(camera, fps)]
+    return Findings([*lines, f"snapshot in {snapshot}", *_advice(camera, fps)], bytes_a_second)
 
 
 def _live_records(url: str, camera: Camera) -> Iterator[FrameRecord]:
@@ -102,7 +126,7 @@ def _best_frame(sample: list[FrameRecord], models: ModelStore) -> Job:
     decoder, best, most = Decoder(), None, -1.0
     ending = FrameRecord(number=len(sample) and sample[-1].number + 1, no_video=NoVideo())
     for decoded in (decoded for record in [*sample, ending] for decoded in decoder.push(record)):
-        job = prepare(decoded, models, PREVIEW_SIDE)
+        job = prepare(decoded, models.get, PREVIEW_SIDE)
         complete([job])
         if (found := sum(job.observation.detections.scores)) > most:
             best, most = job, found

@@ -8,7 +8,7 @@ from pathlib import Path
 from kafka.errors import KafkaError
 
 from seamwatch import __version__
-from seamwatch.cluster.clients import Clients
+from seamwatch.cluster.clients import Clients, kafka_trouble
 from seamwatch.cluster.lookup import Lookup
 from seamwatch.cluster.topics import Topics
 from seamwatch.errors import SeamwatchError
@@ -64,7 +64,7 @@ def replay(
                 )
                 say(f"Exported to {folder}")
     except KafkaError as error:
-        raise SeamwatchError(f"Kafka: {error}") from None
+        raise SeamwatchError(kafka_trouble(error)) from None
     return int(comparison.differs)
 
 

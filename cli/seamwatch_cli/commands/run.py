@@ -36,6 +36,7 @@ def run(site: Site, out: Path, *, annotate: bool, replace: bool) -> int:
         for channel in channels if annotate else []:
             channel.annotator = Annotator(out, channel.camera)
         board, live = Board(site.cameras), any(channel.is_live for channel in channels)
+        board.recall(results.store.open_alarms())
         for camera, tally in tallies.items():
             if tally.fault:
                 board.post(CameraStatus(camera=camera, quality=CameraStatus.QUALITY_FAULT, fault=tally.fault), now_us())

@@ -54,7 +54,7 @@ class Pipeline:
                 if stop.is_set():
                     return
                 for decoded in watch.laps("decode", decoder.push(record)):
-                    job = prepare(decoded, self._models, PREVIEW_SIDE if channel.annotator else 0)
+                    job = prepare(decoded, self._models.get, PREVIEW_SIDE if channel.annotator else 0)
                     watch.lap("scale")
                     if channel.is_live:
                         channel.tally.thinned += self._batcher.put_thinning(channel, job)

@@ -19,6 +19,12 @@ _DATA_CLIENT = {"allow_auto_create_topics": False, "metrics_enabled": False}
 logging.getLogger("kafka").setLevel(logging.CRITICAL)
 
 
+def kafka_trouble(error: Exception) -> str:
+    # A refused login or certificate reaches us only as a failure to bootstrap.
+    hint = ": check that Kafka runs there, and its `tls` and `sasl` settings" if "bootstrap" in str(error) else ""
+    return f"Kafka: {error}{hint}"
+
+
 class Clients:
     def __init__(self, site: Site) -> None:
         kafka = site.cluster.kafka

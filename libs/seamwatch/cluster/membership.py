@@ -3,13 +3,16 @@
 Two replicas may both hold a camera for a moment. Fencing and event IDs make that harmless.
 """
 
+import time
 from collections.abc import Collection
+from typing import Any
 
 from kafka import ConsumerRebalanceListener, OffsetAndMetadata, TopicPartition
 from kafka.coordinator.assignors.cooperative_sticky import CooperativeStickyAssignor
 
 from seamwatch.cluster.clients import Clients
 
+COMMIT_SECONDS = 20
 SESSION_MS = 6000
 """How long a dead replica keeps its cameras: the least that a broker allows by default."""
 
@@ -24,6 +27,8 @@ class Membership(ConsumerRebalanceListener):  # type: ignore[misc]
             auto_offset_reset="latest",
         )
         self._share: set[str] = set()
+        self._commit: Any = None
+        self._commit_deadline = 0.0
         self._consumer.subscribe(list(topics), listener=self)
 
     def poll(self, seconds: float) -> set[str]:
@@ -35,8 +40,11 @@ class Membership(ConsumerRebalanceListener):  # type: ignore[misc]
         """Commit how far each topic has been read. That shows the group's lag; nothing resumes from it."""
         held = self._consumer.assignment()
         parts = {TopicPartition(topic, 0): OffsetAndMetadata(offset, "", -1) for topic, offset in offsets.items()}
-        if own := {part: offset for part, offset in parts.items() if part in held}:
-            self._consumer.commit_async(own, callback=lambda *_: None)
+        own = {part: offset for part, offset in parts.items() if part in held}
+        # One at a time, or they would pile up in an outage; but one that is never answered must not stop the rest.
+        if own and (self._commit is None or self._commit.is_done or time.monotonic() > self._commit_deadline):
+            self._commit_deadline = time.monotonic() + COMMIT_SECONDS
+            self._commit = self._consumer.commit_async(own, callback=lambda *_: None)
 
     def close(self) -> None:
         self._consumer.close(autocommit=False, timeout_ms=2000)

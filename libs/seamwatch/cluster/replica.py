@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 from kafka.errors import KafkaError
 
-from seamwatch.cluster.clients import Clients
+from seamwatch.cluster.clients import Clients, kafka_trouble
 from seamwatch.cluster.entries import shared_headers
 from seamwatch.cluster.follower import Follower
 from seamwatch.cluster.logs import log
@@ -46,7 +46,7 @@ def keep_trying(
         except StoppedError:
             break
         except Exception as error:
-            text = f"Kafka: {error}" if isinstance(error, KafkaError) else describe(error)
+            text = kafka_trouble(error) if isinstance(error, KafkaError) else describe(error)
             if not stop.is_set() and (text != logged or began > logged_at + REPEAT_LOG_SECONDS):
                 expected = isinstance(error, KafkaError | SeamwatchError | OSError)
                 log.warning("%s; trying again", text, extra={"camera": camera}, exc_info=not expected)
@@ -113,8 +113,8 @@ class Replica(ExitStack):
                     thread.join(max(0, deadline - time.monotonic()))
 
     def _take_part(self, membership: Membership) -> set[str]:
-        offsets, self.read_offsets = self.read_offsets, {}
-        membership.publish(offsets.copy())
+        # Even when unchanged: ingest waits for these, and an earlier commit may have been lost.
+        membership.publish(self.read_offsets.copy())
         return membership.poll(0.5)
 
     def _start(self, task: CameraTask, camera: Camera) -> tuple[threading.Thread, threading.Event]:

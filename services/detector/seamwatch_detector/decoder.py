@@ -8,10 +8,12 @@ import av
 
 from seamwatch.errors import SeamwatchError
 from seamwatch.limits import MAX_PIXELS
-from seamwatch.v1.frames_pb2 import FrameRecord, Packet, Stamp
+from seamwatch.times import SECOND
+from seamwatch.v1.frames_pb2 import FrameRecord, NoVideo, Packet, Stamp
 from seamwatch.v1.tracks_pb2 import Observation
 
 CODECS = {Packet.CODEC_H264: "h264", Packet.CODEC_H265: "hevc", Packet.CODEC_JPEG: "mjpeg"}
+UNDECODABLE_FOR = 20 * SECOND
 MAX_PENDING = 64
 """A decoder that has taken this many packets and given nothing back is not going to."""
 
@@ -28,6 +30,7 @@ class Decoder:
     def __init__(self, after_us: int = 0) -> None:
         """Give only what comes after `after_us`: the rest has been analysed already."""
         self._last_us = after_us
+        self._first_us = 0
         self._number = 0
         self._stamp = Stamp()
         self._gap = ""
@@ -38,6 +41,7 @@ class Decoder:
     def push(self, record: FrameRecord) -> Iterator[Decoded]:
         if record.reconnected:
             yield from self._break_off("no_video")
+            self._first_us = record.time_us
         elif record.HasField("stamp") and record.stamp.recording != self._stamp.recording:
             yield from self._break_off("")
         elif self._number and record.number != self._number + 1:
@@ -47,6 +51,7 @@ class Decoder:
             self._stamp = Stamp.FromString(record.stamp.SerializeToString())  # A view would keep the packet alive.
         if record.HasField("packet"):
             yield from self._decode(record)
+            yield from self._report_if_undecodable(record.time_us)
         elif record.HasField("detections"):
             yield from self._emit(Observation(time_us=record.time_us, stamp=self._stamp, detections=record.detections))
         elif record.HasField("no_video"):
@@ -84,6 +89,14 @@ class Decoder:
             yield from self._break_off("bad_packet")
         else:
             yield from self._time(frames, held_back=self._context.reorder_depth)
+
+    def _report_if_undecodable(self, time_us: int) -> Iterator[Decoded]:
+        """Ingest sees packets arrive, so only the decoder can tell that a live camera is of no use."""
+        self._first_us = self._first_us or time_us
+        waited = time_us - max(self._last_us, self._first_us)
+        if self._context is None and waited > UNDECODABLE_FOR and not self._stamp.HasField("recording"):
+            fault = NoVideo(fault="the camera's video cannot be decoded")
+            yield from self._emit(Observation(time_us=time_us, stamp=self._stamp, no_video=fault))
 
     def _break_off(self, reason: str) -> Iterator[Decoded]:
         """Give the frames that the decoder holds, and wait for a keyframe: what follows a break decodes wrongly."""

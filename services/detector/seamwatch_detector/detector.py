@@ -1,7 +1,7 @@
 """The detector stage: fits frames to their models, and finds the boxes of many cameras' frames in one batch."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import TypeVar
@@ -19,7 +19,6 @@ from seamwatch.v1.tracks_pb2 import Observation
 from seamwatch_detector.appearance import describe
 from seamwatch_detector.decoder import Decoded
 from seamwatch_detector.model import Model
-from seamwatch_detector.model_store import ModelStore
 from seamwatch_detector.pixels import upright_picture, upright_size
 
 Key = TypeVar("Key")
@@ -51,10 +50,10 @@ class Job:
     """A picture for people, where one was asked for."""
 
 
-def prepare(decoded: Decoded, models: ModelStore, preview_side: int = 0) -> Job:
+def prepare(decoded: Decoded, model_called: Callable[[str | None], Model], preview_side: int = 0) -> Job:
     if decoded.frame is None:
         return Job(decoded.observation, None)
-    model = models.get(_model_name(decoded.observation.stamp.settings_json))
+    model = model_called(_model_name(decoded.observation.stamp.settings_json))
     letterbox = model.letterbox(upright_size(decoded.frame, decoded.quarter_turns))
     picture = letterbox.pad(upright_picture(decoded.frame, decoded.quarter_turns, letterbox.fitted))
     preview = None

@@ -6,6 +6,7 @@ import time
 from collections import defaultdict, deque
 from collections.abc import Iterator
 from contextlib import ExitStack, closing
+from functools import cache, partial
 
 import cv2
 
@@ -26,6 +27,7 @@ from seamwatch_detector.batcher import Batcher
 from seamwatch_detector.decoder import Decoder
 from seamwatch_detector.detector import complete_each, prepare
 from seamwatch_detector.link import Link
+from seamwatch_detector.model import Model
 from seamwatch_detector.model_store import ModelStore
 from seamwatch_detector.runtime import require_device
 
@@ -69,6 +71,7 @@ class _Detector:
                     metrics.STAGES.lap("detect")
 
     def watch(self, camera: Camera, stop: threading.Event) -> None:
+        model_called = cache(partial(self._model, camera))
         link, resume = self._find_tracker(camera.id, stop)
         with closing(link):
             decoder, keyframes = Decoder(resume.time_us), _Keyframes()
@@ -76,12 +79,22 @@ class _Detector:
                 for decoded in metrics.STAGES.laps("decode", decoder.push(entry.body)):
                     observation = decoded.observation
                     observation.frames_offset = keyframes.restart_offset(observation.time_us)
-                    job = prepare(decoded, self._models)
+                    job = prepare(decoded, model_called)
                     live = not observation.stamp.HasField("recording")
                     metrics.note_frames(camera.id, 1, observation.time_us, live=live)
                     metrics.STAGES.lap("scale")
                     link.reserve()
                     self._batcher.put(link, job)
+
+    def _model(self, camera: Camera, stamped: str | None) -> Model:
+        """Frames keep the model name that they were stamped with, so mending the site file must free them."""
+        try:
+            return self._models.get(stamped)
+        except SeamwatchError as fault:
+            if stamped == camera.model:
+                raise
+            log.warning("%s; using the site file's model", fault, extra={"camera": camera.id})
+            return self._models.get(camera.model)
 
     def _find_tracker(self, camera: str, stop: threading.Event) -> tuple[Link, Acknowledgement]:
         """Each camera has its own order of preference, which spreads the cameras over whichever trackers are up."""
@@ -106,7 +119,7 @@ class _Detector:
         offset, next_check, live = self._first_offset(topic, resume), 0.0, False
         while True:
             with self._follower.follow(topic, FrameRecord, offset) as subscription:
-                for entry in _each(subscription, link):
+                for entry in self._each(topic, subscription, link):
                     record = entry.body
                     if record.HasField("stamp"):
                         live = not record.stamp.HasField("recording")
@@ -120,8 +133,13 @@ class _Detector:
                             keyframes.clear()
                             break
                     keyframes.note(entry)
-                    replica.read_offsets[topic] = entry.offset + 1
                     yield entry
+
+    def _each(self, topic: str, subscription: Subscription[FrameRecord], link: Link) -> Iterator[Entry[FrameRecord]]:
+        while True:
+            link.check()
+            self._replica.read_offsets[topic] = subscription.offset
+            yield from subscription.take(0.2)
 
     def _is_late(self, time_us: int, present_us: int) -> bool:
         return present_us - time_us > self._replica.site.max_lag * SECOND
@@ -135,12 +153,6 @@ class _Detector:
             if entry and entry.body.time_us <= resume.time_us:
                 return entry.offset
         return offsets.start
-
-
-def _each(subscription: Subscription[FrameRecord], link: Link) -> Iterator[Entry[FrameRecord]]:
-    while True:
-        link.check()
-        yield from subscription.take(0.2)
 
 
 def _is_keyframe(record: FrameRecord) -> bool:

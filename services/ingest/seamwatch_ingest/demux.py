@@ -1,6 +1,5 @@
 """Takes the video out of an open container, as packets that a decoder can start on at any keyframe."""
 
-import math
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
 
@@ -18,6 +17,8 @@ TEXT_ART = {"ansi", "bintext", "xbin", "idf"}
 """FFmpeg plays text files as video."""
 BROADCAST_JUMP = 10 * SECOND
 """In formats that allow timestamps to restart, players take a longer jump for a restart."""
+LONGEST_JUMP = 30 * 86_400 * SECOND
+"""In any other format, a longer one is damage."""
 JPEG_QUANTISER = 3
 ENCODER_TIME_BASE = Fraction(1, 25)
 
@@ -47,7 +48,7 @@ class VideoTrack:
             interval_us=round(SECOND / rate),
             reorders=self._codec is not None and context.has_b_frames,
             first_pts_us=self._microseconds(self.stream.start_time),
-            longest_jump_us=BROADCAST_JUMP if av.format.Flags.ts_discont in traits else math.inf,
+            longest_jump_us=BROADCAST_JUMP if av.format.Flags.ts_discont in traits else LONGEST_JUMP,
         )
 
     def pieces(self, packets: Iterable["av.Packet[av.VideoStream]"], quarter_turns: int = 0) -> Iterator[Piece]:

@@ -24,7 +24,7 @@ class ImageFolder:
         faults = []
         for index, image in enumerate(self._images):
             try:
-                data = _as_jpeg(image)
+                data = _as_jpeg(image, check=index == 0)
             except (SeamwatchError, OSError) as fault:
                 faults.append(str(fault))
                 data = b""
@@ -36,7 +36,9 @@ class ImageFolder:
         return repr([self._fps, *((image.name, image.stat().st_size) for image in self._images)]).encode()
 
 
-def _as_jpeg(image: Path) -> bytes:
+def _as_jpeg(image: Path, *, check: bool) -> bytes:
+    if check:  # Names a folder of pictures over the size limit, which the decoder would only call bad.
+        read_image(image)
     if image.stat().st_size <= MAX_PACKET_BYTES // 8:
         data = image.read_bytes()
         # EXIF data may turn the picture, which a video decoder would not do.

@@ -74,10 +74,17 @@ class MotDetections:
 
     def _read_rows(self) -> Floats:
         """Return frame, left, top, width, height and score, by frame."""
-        values = array("d")
+        values, columns = array("d"), 0
         for number, line in _lines(self._path):
-            if line.strip(" \t\r\n,") and not line.startswith("#"):
-                values.extend(self._parse(line, f"{self._path}, line {number}"))
+            if (row := line.rstrip(" \t\r\n,;")) and not row.startswith("#"):
+                fields, where = (
+                    row.split(next((mark for mark in ";\t," if mark in row), None)),
+                    f"{self._path}, line {number}",
+                )
+                values.extend(self._parse(fields, where))
+                # A comma within a number would shift the values after it.
+                if len(fields) != (columns := columns or len(fields)):
+                    raise SeamwatchError(f"{where}: {len(fields)} values, where the lines before have {columns}")
         if not values:
             raise SeamwatchError(f"{self._path} is empty")
         rows = np.frombuffer(values).reshape(-1, 6)
@@ -91,12 +98,12 @@ class MotDetections:
             )
         return np.asfortranarray(rows[np.lexsort(rows.T[::-1])])
 
-    def _parse(self, line: str, where: str) -> list[float]:
+    def _parse(self, fields: list[str], where: str) -> list[float]:
         try:
-            frame, _, left, top, width, height, score = (float(field.strip('" \r\n')) for field in line.split(",")[:7])
+            frame, _, left, top, width, height, score = (float(field.strip('" ,')) for field in fields[:7])
         except ValueError:
             raise SeamwatchError(
-                f"{where}: expected numbers with commas between: frame, id, left, top, width, height, score"
+                f"{where}: expected numbers, written like 12.5, for frame, id, left, top, width, height, score"
             ) from None
         reach = 10 * max(self.info.width, self.info.height)
         if not math.isfinite(score) or not all(abs(value) <= reach for value in (left, top, width, height)):

@@ -58,9 +58,6 @@ class _Api(SeamwatchServicer):
     def ListActiveAlarms(self, request: api.CamerasRequest, context: Context) -> api.ActiveAlarmsResponse:
         cameras = self.ListCameras(request, context).cameras
         alarms = [alarm for status in cameras for alarm in status.alarms]
-        if unheard := [status.camera for status in cameras if not status.time_us]:
-            with suppress(SQLAlchemyError):
-                alarms += self._store.open_alarms(Selection(cameras=unheard))
         uncertain = [status.camera for status in cameras if status.quality != CameraStatus.QUALITY_GOOD]
         return api.ActiveAlarmsResponse(
             alarms=sorted(alarms, key=lambda alarm: alarm.time_us), uncertain_cameras=uncertain

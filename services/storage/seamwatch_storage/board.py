@@ -1,11 +1,13 @@
 """Each camera's live values and their quality. Held in memory, so that they outlive a database outage."""
 
 import threading
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from seamwatch.site import Camera
 from seamwatch.times import SECOND
+from seamwatch.v1.events_pb2 import Event
 from seamwatch.v1.status_pb2 import CameraStatus, StageFault
 
 STALE_AFTER = 2 * SECOND
@@ -20,6 +22,7 @@ class _Row:
     """When the heartbeat last moved, by this host's clock."""
     fault: str = ""
     fault_us: int = 0
+    stored_alarms: Sequence[Event] = ()
 
 
 class Board:
@@ -44,6 +47,14 @@ class Board:
             with self.alarms_changed:
                 self.alarms_changed.notify_all()
 
+    def recall(self, stored_alarms: Iterable[Event]) -> None:
+        """Show these for each camera whose rules have not been heard from."""
+        by_camera = defaultdict(list)
+        for alarm in stored_alarms:
+            by_camera[alarm.camera].append(alarm)
+        for camera, row in self._rows.items():
+            row.stored_alarms = by_camera[camera]
+
     def post_fault(self, fault: StageFault, now_us: int) -> None:
         if row := self._rows.get(fault.camera):
             row.fault, row.fault_us = fault.text, now_us
@@ -51,6 +62,8 @@ class Board:
     def status(self, camera: str, now_us: int) -> CameraStatus:
         row, status = self._rows[camera], CameraStatus(name=self._names[camera])
         status.MergeFrom(row.status)
+        if not status.time_us:
+            status.alarms.extend(row.stored_alarms)
         # A live frame is as old as its capture time says, and never newer than its arrival here.
         age = now_us - (row.advanced_us if status.is_recording else min(row.advanced_us, status.frame_time_us))
         if status.heartbeat:

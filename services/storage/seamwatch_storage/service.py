@@ -40,7 +40,7 @@ def serve(site: Site, stop: threading.Event, listen: str | None = None) -> None:
                     keep_trying(lambda: _follow_status(replica, follower, board, stop), stop)
 
             threading.Thread(target=keep_board, daemon=True).start()
-            keep_trying(lambda: _store_events(replica, follower, engine, store, stop), stop)
+            keep_trying(lambda: _store_events(replica, follower, engine, store, board, stop), stop)
     finally:
         server.stop(grace=None).wait()
 
@@ -56,10 +56,13 @@ def _follow_status(replica: Replica, follower: Follower, board: Board, stop: thr
                     board.post(entry.body.status, now_us())
 
 
-def _store_events(replica: Replica, follower: Follower, engine: Engine, store: Store, stop: threading.Event) -> None:
+def _store_events(
+    replica: Replica, follower: Follower, engine: Engine, store: Store, board: Board, stop: threading.Event
+) -> None:
     topic = replica.topics.events
     try:
         migrate(engine)
+        board.recall(store.open_alarms())
         position, offsets = store.position(topic), replica.lookup.extent(topic)
         known = position is not None and replica.lookup.holds(topic, Event, position, offsets)
         start = position.offset + 1 if position and known else offsets.start

@@ -30,7 +30,7 @@ class CheckpointCache:
         try:
             self._redis.ping()
         except redis.RedisError as error:
-            raise SeamwatchError(f"Redis: {error}") from None
+            raise SeamwatchError(str(error)) from None
 
     def get(self, key: str) -> Checkpoint | None:
         try:
