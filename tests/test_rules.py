@@ -84,6 +84,12 @@ def test_a_mark_with_only_weak_boxes_raises_nothing():
     assert judge(observe(mark, 9)) == []
 
 
+@pytest.mark.parametrize(("frames_in_ten", "alarms"), [(3, 0), (5, 1), (7, 1)])
+def test_a_box_that_only_flickers_is_no_stall_but_an_often_missed_lump_is(frames_in_ten, alarms):
+    hidden = [((ten + frames_in_ten - 0.5) / 30, (ten + 9.5) / 30) for ten in range(0, 300, 10)]
+    assert len(times(judge(observe([Lump([(0, 400, 300), (10, 400, 300)], hidden=hidden)], 10)), "retention")) == alarms
+
+
 def test_two_boxes_on_one_lump_are_one_stall():
     events = judge(observe([sticking(2, 99, size=(200, 160)), sticking(2, 99, x=440, size=(90, 80))], 6))
     assert len(times(events, "retention")) == 1

@@ -58,7 +58,7 @@ class Retention:
         for seen in scene.objects:
             if seen.track not in self.trails:
                 self.trails[seen.track] = self._inherited_trail(seen, present, settings) or Trail(seen.box, scene.clock)
-            self.trails[seen.track].add(seen, scene.clock, settings)
+            self.trails[seen.track].add(seen, scene, settings)
 
     def _inherited_trail(self, seen: Seen, present: set[int], settings: RetentionSettings) -> Trail | None:
         """A new track where another just ended goes on with its trail, so that the timer does not start again."""

@@ -82,8 +82,10 @@ class Rules:
         journal = self._journal(observation.time_us)
         if observation.HasField("detections"):
             journal.clear("video_resumed", OFFLINE)
+            before = self._memory.analysed_us / SECOND
             self._advance_clock(observation, journal)
-            self._judge(scene_of(record, self._settings.zone, self._memory.analysed_us / SECOND), journal)
+            clock = self._memory.analysed_us / SECOND
+            self._judge(scene_of(record, self._settings.zone, clock, clock - before), journal)
         elif observation.no_video.fault:
             journal.raise_alarm(OFFLINE, "", Details(reason=observation.no_video.fault))
         elif observation.gap:

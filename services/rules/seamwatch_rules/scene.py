@@ -61,11 +61,13 @@ class Seen(NamedTuple):
 class Scene:
     clock: float
     """Seconds of analysed video. It stands still in a gap, so no timer counts one."""
+    step: float
+    """How far the clock moved with this frame."""
     aspect: float
     objects: list[Seen]
 
 
-def scene_of(record: TrackRecord, zone: tuple[Point, ...] | None, clock: float) -> Scene:
+def scene_of(record: TrackRecord, zone: tuple[Point, ...] | None, clock: float, step: float) -> Scene:
     detections, tracks = record.observation.detections, record.tracks
     aspect, labels = detections.width / detections.height, detections.labels
     first_boxes = {track.id: Box.from_fractions(track.first_box[:], aspect) for track in tracks.confirmed}
@@ -79,4 +81,4 @@ def scene_of(record: TrackRecord, zone: tuple[Point, ...] | None, clock: float) 
     if zone and objects:
         within = inside(np.array([(seen.box.x / aspect, seen.box.y) for seen in objects]), np.array(zone))
         objects = [seen._replace(in_zone=in_zone) for seen, in_zone in zip(objects, within.tolist())]
-    return Scene(clock, aspect, objects)
+    return Scene(clock, step, aspect, objects)

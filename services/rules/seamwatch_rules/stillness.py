@@ -7,15 +7,16 @@ from statistics import median
 from typing import NamedTuple
 
 from seamwatch.settings import RetentionSettings
-from seamwatch_rules.scene import Box, Seen
+from seamwatch_rules.scene import Box, Scene, Seen
 
 WINDOWS = (1, 1.5, 2, 3)
 """Multiples of the rule's time. A noisy or sparsely seen box needs a longer one to show the same low speed."""
 PARTS = 4
 SAMPLES_A_WINDOW = 64
 """At most. This bounds the work and the memory at any frame rate and threshold."""
-STRONG_SHARE = 0.25
-"""Of the boxes. Weak ones alone are more likely a mark on the machinery than a lump."""
+STRONG_SHARE = 0.6
+"""Of the frames in the shortest window, and less of a longer one. A box that only flickers at a place is more likely
+a trick of the light on passing material than a lump."""
 END_DEVIATIONS = 3
 REST_SECONDS = 0.4
 REST_DRIFT = 0.15
@@ -26,20 +27,23 @@ class Sample(NamedTuple):
     clock: float
     x: float
     y: float
-    strong: bool
+    strong_seconds: float
+    """For how long its trail had had a strong box by then."""
 
 
 @dataclass
 class Trail:
     box: Box
     seen_at: float
+    strong_seconds: float = 0
     samples: list[Sample] = field(default_factory=list)
 
-    def add(self, seen: Seen, clock: float, settings: RetentionSettings) -> None:
+    def add(self, seen: Seen, scene: Scene, settings: RetentionSettings) -> None:
+        clock, samples = scene.clock, self.samples
         self.box, self.seen_at = seen.box, clock
-        samples = self.samples
+        self.strong_seconds += scene.step * seen.strong
         if not samples or clock - samples[-1].clock >= settings.seconds / SAMPLES_A_WINDOW:
-            samples.append(Sample(clock, seen.box.x, seen.box.y, seen.strong))
+            samples.append(Sample(clock, seen.box.x, seen.box.y, self.strong_seconds))
         while len(samples) > 2 * PARTS and samples[1].clock < clock - WINDOWS[-1] * settings.seconds:
             del samples[0]
 
@@ -55,7 +59,7 @@ class Trail:
             return None
         for multiple in WINDOWS:
             window = self._since(self.seen_at - multiple * settings.seconds, least=PARTS)
-            if window and _is_still(window, settings):
+            if window and _is_solid(window, multiple) and _is_still(window, settings):
                 return self.box._replace(x=median(s.x for s in window), y=median(s.y for s in window))
         return None
 
@@ -67,9 +71,12 @@ class Trail:
         return []
 
 
+def _is_solid(window: list[Sample], multiple: float) -> bool:
+    first, last = window[0], window[-1]
+    return last.strong_seconds - first.strong_seconds >= STRONG_SHARE / math.sqrt(multiple) * (last.clock - first.clock)
+
+
 def _is_still(window: list[Sample], settings: RetentionSettings) -> bool:
-    if sum(sample.strong for sample in window) < STRONG_SHARE * len(window):
-        return False
     bounds = [round(part * len(window) / PARTS) for part in range(PARTS + 1)]
     parts = [window[first:end] for first, end in pairwise(bounds)]
     places = [(median(s.x for s in part), median(s.y for s in part)) for part in parts]
