@@ -2,11 +2,12 @@
 
 import threading
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 
 from seamwatch.errors import describe
 from seamwatch.stopwatch import Stopwatch
 from seamwatch.times import SECOND, now_us
-from seamwatch.v1.frames_pb2 import End
+from seamwatch.v1.frames_pb2 import End, FrameRecord
 from seamwatch.v1.tracks_pb2 import Observation
 from seamwatch_cli.annotate import PREVIEW_SIDE
 from seamwatch_cli.one_process.channel import Channel
@@ -15,6 +16,10 @@ from seamwatch_detector.batcher import Batcher
 from seamwatch_detector.decoder import Decoder
 from seamwatch_detector.detector import Job, complete_each, prepare
 from seamwatch_detector.model_store import ModelStore
+from seamwatch_detector.runtime import usable_cores
+
+DECODERS_A_CORE = 3
+"""Live cameras take turns: with all of them decoding at once, an overloaded main thread would hardly ever run."""
 
 
 class Pipeline:
@@ -22,12 +27,13 @@ class Pipeline:
         self.stopwatch = Stopwatch()
         self._models, self._results = models, results
         self._batcher: Batcher[Channel] = Batcher(batch_size)
+        self._live_decoders = ThreadPoolExecutor(DECODERS_A_CORE * usable_cores())
         self._running = {channel: threading.Event() for channel in channels}
         """With the flag that stops each one's threads."""
 
     def run(self, stop: threading.Event, report: Callable[[Channel], None]) -> None:
         """Go on until every camera has ended or `stop` is set. `report` hears of each camera that has moved on."""
-        threads = [threading.Thread(target=self._decode, args=pair, daemon=True) for pair in self._running.items()]
+        threads = [threading.Thread(target=self._feed, args=pair, daemon=True) for pair in self._running.items()]
         self.stopwatch.start()
         for thread in threads:
             thread.start()
@@ -47,21 +53,27 @@ class Pipeline:
             for thread in threads:
                 thread.join(timeout=2)
 
-    def _decode(self, channel: Channel, stop: threading.Event) -> None:
-        decoder, watch = Decoder(), self.stopwatch
+    def _feed(self, channel: Channel, stop: threading.Event) -> None:
+        decoder = Decoder()
         try:
-            for record in watch.laps("ingest", channel.records(stop)):
+            for record in self.stopwatch.laps("ingest", channel.records(stop)):
                 if stop.is_set():
                     return
-                for decoded in watch.laps("decode", decoder.push(record)):
-                    job = prepare(decoded, self._models.get, PREVIEW_SIDE if channel.annotator else 0)
-                    watch.lap("scale")
-                    if channel.is_live:
+                if channel.is_live:
+                    for job in self._live_decoders.submit(self._decode, channel, decoder, record).result():
                         channel.tally.thinned += self._batcher.put_thinning(channel, job)
-                    else:
+                else:
+                    for job in self._decode(channel, decoder, record):
                         self._batcher.put(channel, job)
         except Exception as error:
             self._batcher.put(channel, Job(Observation(end=End(fault=describe(error))), None))
+
+    def _decode(self, channel: Channel, decoder: Decoder, record: FrameRecord) -> list[Job]:
+        frames = list(decoder.push(record))
+        self.stopwatch.lap("decode")
+        jobs = [prepare(frame, self._models.get, PREVIEW_SIDE if channel.annotator else 0) for frame in frames]
+        self.stopwatch.lap("scale")
+        return jobs
 
     def _detect(self, batch: list[tuple[Channel, Job]]) -> None:
         for channel, fault in complete_each(batch).items():

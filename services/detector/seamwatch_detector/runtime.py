@@ -54,5 +54,8 @@ def _has_gpu() -> bool:
 
 def _default_threads() -> int:
     """Leave half the cores to decoding."""
-    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
-    return max(1, min(MOST_DEFAULT_THREADS, cores // 2))
+    return max(1, min(MOST_DEFAULT_THREADS, usable_cores() // 2))
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
