@@ -41,7 +41,9 @@ generate:
 bench: .venv/installed-dev .peers/installed
 	$(PYTHON) -m benchmarks.speed $(DATA) $(PEER_TOOLS)
 
-bench-%: .venv/installed-dev .peers/installed
+bench-accuracy bench-tracking: .peers/installed
+
+$(addprefix bench-,accuracy tracking bounds cluster outage): bench-%: .venv/installed-dev
 	$(PYTHON) -m benchmarks.$* $(DATA) $(PEER_TOOLS)
 
 # The constraints are the versions that the tests last passed with.

@@ -7,6 +7,7 @@ import pytest
 from helpers import SEAMWATCH, ingest, read_events, read_summary, refusal, seamwatch, write_site
 
 from devtools.cameras import PASSWORD
+from devtools.clips import encode
 from devtools.process import Process, wait_until
 from seamwatch_ingest.live_feed import Backlog
 
@@ -46,6 +47,17 @@ def test_a_camera_that_is_killed_frozen_or_restarted_recovers_by_itself(tmp_path
     assert len(read_events(out, "gap")) >= 3
     assert read_events(out, "retention") == []
     assert not any(b"c0al" in path.read_bytes() for path in [run.log, *out.iterdir()])
+
+
+def test_cameras_that_send_b_frames_are_counted_with_no_gap(tmp_path, out, rtsp, flow_clip):
+    names = ["b-frames", "open-gop"]
+    site = write_site(tmp_path, *({"id": name, "source": rtsp.url(name)} for name in names))
+    h264, h265 = (rtsp.camera(encode(flow_clip, tmp_path / f"{name}.mp4", name), name) for name in names)
+    with h264, h265, watch(site, out) as run:
+        wait_until(lambda: all([e["camera"] for e in read_events(out, "count")].count(name) >= 4 for name in names))
+        assert run.stop() == 0
+    assert read_events(out, "gap") == []
+    assert {event["direction"] for event in read_events(out, "count")} == {"forward"}
 
 
 def test_a_wrong_password_is_one_message_that_does_not_repeat_it(tmp_path, out, rtsp, flow_clip):

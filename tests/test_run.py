@@ -2,6 +2,7 @@
 
 import csv
 import io
+import os
 import signal
 
 import av
@@ -73,6 +74,21 @@ def test_a_video_alone_is_watched_for_retention(tmp_path, stuck_clip):
     [alarm] = read_events(tmp_path / "out")
     assert (alarm["camera"], alarm["kind"]) == ("stuck", "retention")
     assert read_summary(tmp_path / "out")["cameras"]["stuck"]["active_alarms"] == [alarm]
+
+
+def test_a_file_name_that_is_not_utf8_runs(tmp_path, stuck_clip):
+    path = tmp_path / os.fsdecode("皮带5.mp4".encode("gbk"))
+    path.write_bytes(stuck_clip.read_bytes())
+    seamwatch("run", path, "--out", tmp_path)
+    assert len(read_events(tmp_path, "retention")) == 1
+
+
+def test_a_line_that_a_crash_cut_short_is_written_again(tmp_path, sequence):
+    seamwatch("run", sequence, "--out", tmp_path)
+    whole = (tmp_path / "events.jsonl").read_bytes()
+    (tmp_path / "events.jsonl").write_bytes(whole[:-20])
+    seamwatch("run", sequence, "--out", tmp_path)
+    assert (tmp_path / "events.jsonl").read_bytes() == whole
 
 
 def test_an_event_line(tmp_path, sequence):

@@ -14,7 +14,7 @@ class SeamwatchError(Exception):
     """A fault that the user can mend. Its text names the cause and holds no password."""
 
     def __init__(self, message: str) -> None:
-        super().__init__(hide_logins(message))
+        super().__init__(hide_logins(message).encode(errors="replace").decode())  # A path may not be UTF-8.
 
 
 def describe(error: Exception) -> str:

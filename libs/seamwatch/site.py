@@ -118,4 +118,5 @@ def site_for(target: str) -> Site:
         return load_site(path)
     # A path that is not there may be a mistyped URL, whose password must not become the camera's ID.
     name = "".join(filter(str.isprintable, path.resolve().stem))[:100] if path.exists() else ""
-    return Site(cameras=(Camera(id=name or "camera", source=target or "."),))
+    # Set past validation, which refuses a file name that is not UTF-8.
+    return Site(cameras=(Camera(id=name or "camera", source=".").model_copy(update={"source": target}),))

@@ -17,9 +17,12 @@ from seamwatch_tracker.cache import CheckpointCache
 
 
 def server_probes(site: Site) -> dict[str, Callable[[Site], str]]:
-    probes = {"API": _api} if {"api", "tls"} & site.model_fields_set else {}
-    cluster = {"Kafka": _kafka, "Redis": _redis, "PostgreSQL": _postgresql, "trackers": _trackers}
-    return {**probes, **cluster} if "cluster" in site.model_fields_set else {**probes}
+    probes: dict[str, Callable[[Site], str]] = {}
+    if {"api", "tls"} & site.model_fields_set:
+        probes["API"] = _api
+    if "cluster" in site.model_fields_set:
+        probes |= {"Kafka": _kafka, "Redis": _redis, "PostgreSQL": _postgresql, "trackers": _trackers}
+    return probes
 
 
 def _api(site: Site) -> str:

@@ -1,7 +1,7 @@
 """The output folder: the database, and events.jsonl as its copy."""
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 import filelock
@@ -22,7 +22,8 @@ class Results:
         self.folder, self.store = folder, store
         self.listeners: list[Callable[[Event], None]] = []
         # A crash can fall between the database's commit and the line.
-        self._rewrite_lines()
+        if self._count_lines() != store.count():
+            self._rewrite_lines()
 
     def add(self, events: Sequence[Event], reached: Progress) -> None:
         if added := self.store.add(events, reached):
@@ -35,6 +36,11 @@ class Results:
     def forget_recording(self, camera: str, recording: str) -> None:
         self.store.forget_recording(camera, recording)
         self._rewrite_lines()
+
+    def _count_lines(self) -> int | None:
+        with suppress(FileNotFoundError), (self.folder / EVENT_LINES).open("rb") as lines:
+            return sum(line.endswith(b"\n") for line in lines)
+        return None
 
     def _rewrite_lines(self) -> None:
         unfinished = self.folder / f"{EVENT_LINES}.part"

@@ -75,4 +75,7 @@ def _lifetime(hours: float, gigabytes: float) -> dict[str, str]:
         "segment.bytes": min(2**30, max(2 * MAX_RECORD_BYTES, gigabytes * 1e9 / 16)),
         "max.message.bytes": MAX_RECORD_BYTES,
     }
-    return {"cleanup.policy": "delete"} | {name: str(round(value)) for name, value in settings.items()}
+    # Uncompressed, so that no record needs a codec that the readers lack.
+    return {"cleanup.policy": "delete", "compression.type": "uncompressed"} | {
+        name: str(round(value)) for name, value in settings.items()
+    }

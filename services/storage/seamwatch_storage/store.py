@@ -108,6 +108,10 @@ class Store:
             row = connection.execute(select(positions).where(positions.c.topic == topic)).first()
         return Position(offset=row.last_offset, checksum=row.checksum) if row else None
 
+    def count(self) -> int:
+        with self._engine.connect() as connection:
+            return connection.scalar(select(func.count()).select_from(events)) or 0
+
     def newest_cursor(self) -> int:
         with self._engine.connect() as connection:
             return connection.scalar(select(func.max(events.c.cursor))) or 0
