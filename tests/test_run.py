@@ -205,5 +205,6 @@ def test_check_tries_each_camera_and_saves_a_snapshot(tmp_path, flow_clip):
     assert "belt: 640x360 at 25 frames a second, H264" in done.stdout
     assert "gone: " in done.stderr
     assert "aside: the count line lies outside the zone" in done.stderr
-    red, green, blue = np.array(Image.open(tmp_path / "belt.snapshot.jpg"))[180, 335].tolist()
-    assert min(red, green) > blue + 80, "the forward arrow is yellow, and points right"
+    middle = np.array(Image.open(tmp_path / "belt.snapshot.jpg"), int)[165:195]
+    yellow = middle[..., :2].min(axis=2) - middle[..., 2] > 60
+    assert yellow[:, 325:360].sum() > 20 > yellow[:, 280:315].sum(), "the forward arrow points right"
