@@ -3,25 +3,24 @@
 import time
 from pathlib import Path
 
-from seamwatch.v1.frames_pb2 import Recording
+from seamwatch.v1.frames_pb2 import Detections, Stamp
 from seamwatch.v1.tracks_pb2 import Observation
 from seamwatch_cli.output_file import replacing
 from seamwatch_cli.terminal import progress_bars, say
 from seamwatch_ingest.mot_folder import MotDetections
-from seamwatch_ingest.recordings import read_records
-from seamwatch_ingest.stamper import Stamper
 from seamwatch_tracker.tracker import Tracker
 
 
 def track(sequence: Path, out: Path) -> None:
     source, tracker = MotDetections(sequence), Tracker()
     width, height = source.info.width, source.info.height
-    records = read_records(source, Stamper("{}", Recording()))
+    stamp = Stamp(frame_interval_us=source.timing.interval_us)
     last_id, cpu_seconds = 0, 0.0
     with replacing(out) as lines, progress_bars() as bars:
-        for frame, record in zip(bars.track(range(1, source.frames + 1), description="tracking"), records):
+        for frame, piece in enumerate(bars.track(source.pieces(), source.frames, description="tracking"), 1):
+            assert isinstance(piece.body, Detections)
             began = time.thread_time()
-            observation = Observation(time_us=record.time_us, stamp=record.stamp, detections=record.detections)
+            observation = Observation(time_us=piece.pts_us, stamp=stamp, detections=piece.body)
             tracks = tracker.update(observation).tracks
             cpu_seconds += time.thread_time() - began
             for index, track_id in enumerate(tracks.ids):
