@@ -28,7 +28,11 @@ class Entry(NamedTuple, Generic[Body]):
 
     @property
     def position(self) -> Position:
-        return Position(offset=self.offset, checksum=zlib.crc32(self.value))
+        return position_of(self.offset, self.value)
+
+
+def position_of(offset: int, value: bytes) -> Position:
+    return Position(offset=offset, checksum=zlib.crc32(value))
 
 
 def landed_as_expected(expected: int, actual: int) -> bool:

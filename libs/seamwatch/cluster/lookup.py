@@ -46,6 +46,9 @@ class Lookup:
             yield from entries((record for record in records if record.offset < offsets.stop), kind)
             start = records[-1].offset + 1
 
+    def at(self, topic: str, kind: type[Body], offset: int) -> Entry[Body] | None:
+        return next(self.read(topic, kind, range(offset, offset + 1)), None)
+
     def last(
         self, topic: str, kind: type[Body], offsets: range, wanted: Callable[[Body], bool] = lambda _: True
     ) -> Entry[Body] | None:
@@ -71,7 +74,7 @@ class Lookup:
         """Tell whether a saved position belongs to this topic. One that has expired is taken on trust."""
         if position.offset not in offsets:
             return position.offset < offsets.start
-        entry = next(self.read(topic, kind, range(position.offset, position.offset + 1)), None)
+        entry = self.at(topic, kind, position.offset)
         return entry is not None and entry.position == position
 
     def _fetch(self, topic: str, start: int, most: int) -> list[Any]:

@@ -149,7 +149,7 @@ class _Detector:
         lookup = self._replica.lookup
         offsets = lookup.extent(topic)
         if resume.frames_offset in offsets:
-            entry = next(lookup.read(topic, FrameRecord, range(resume.frames_offset, resume.frames_offset + 1)), None)
+            entry = lookup.at(topic, FrameRecord, resume.frames_offset)
             if entry and entry.body.time_us <= resume.time_us:
                 return entry.offset
         return offsets.start

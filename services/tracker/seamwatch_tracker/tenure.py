@@ -5,15 +5,15 @@ a record is known to count, acknowledge it and save the state that includes it.
 """
 
 import threading
-import zlib
 from collections import deque
 from dataclasses import dataclass
 
 from seamwatch.cluster.checkpoints import latest_checkpoint, offsets_after
+from seamwatch.cluster.entries import position_of
 from seamwatch.cluster.replica import Replica
 from seamwatch.cluster.writers import Owner, Writer
 from seamwatch.times import SECOND
-from seamwatch.v1.checkpoints_pb2 import Checkpoint, Position
+from seamwatch.v1.checkpoints_pb2 import Checkpoint
 from seamwatch.v1.tracking_pb2 import Acknowledgement
 from seamwatch.v1.tracks_pb2 import Observation, TrackRecord
 from seamwatch_tracker.cache import CheckpointCache
@@ -51,7 +51,7 @@ class Tenure:
             record.observation.stamp.CopyFrom(observation.stamp)
         value, checkpoint = record.SerializeToString(), None
         if keep or now // CACHE_EVERY > before // CACHE_EVERY:
-            position = Position(offset=self._owner.next_offset, checksum=zlib.crc32(value))
+            position = position_of(self._owner.next_offset, value)
             checkpoint = Checkpoint(position=position, tracker=self._tracker.save())
         self._owner.append(value)
         self._unconfirmed.append(_Unconfirmed(now, observation.frames_offset, checkpoint, keep))
