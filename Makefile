@@ -43,7 +43,7 @@ bench: .venv/installed-dev .peers/installed
 
 bench-accuracy bench-tracking: .peers/installed
 
-$(addprefix bench-,accuracy tracking bounds cluster outage): bench-%: .venv/installed-dev
+$(addprefix bench-,accuracy masks networks recipes dust tracking bounds cluster outage): bench-%: .venv/installed-dev
 	$(PYTHON) -m benchmarks.$* $(DATA) $(PEER_TOOLS)
 
 # The constraints are the versions that the tests last passed with.
@@ -57,7 +57,7 @@ $(PYTHON):
 	touch $@
 
 .venv/installed-dev: pyproject.toml constraints.txt | $(PYTHON)
-	$(INSTALL) --editable '.[dev,train]'
+	$(INSTALL) --editable '.[dev,gateway,train]'
 	touch $@ .venv/installed
 
 # The peers bring AGPL code and another OpenCV, so they get an environment of their own.

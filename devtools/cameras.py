@@ -1,7 +1,6 @@
 """Live cameras: a real RTSP server, and clips that are played into it over and over."""
 
 import contextlib
-import itertools
 import sys
 import time
 from pathlib import Path
@@ -11,6 +10,7 @@ import yaml
 
 from devtools.process import Process, free_port
 from devtools.programs import program
+from seamwatch_cli.simulator.camera import play
 
 USER, PASSWORD = "viewer", "c0al!seam#7"
 
@@ -44,24 +44,11 @@ class RtspServer(Process):
         return self.log.read_text().count(f"is publishing to path '{path}'")
 
 
-def play(clip: str, url: str) -> None:
-    with av.open(url, "w", format="rtsp", options={"rtsp_transport": "tcp"}) as output, av.open(clip) as source:
-        video = source.streams.video[0]
-        stream, base = output.add_stream_from_template(video), video.time_base
-        packets = [(bytes(p), p.pts, p.dts, p.is_keyframe) for p in source.demux(video) if p.size]
-        length = round(len(packets) / video.average_rate / base)
-        began = time.monotonic()
-        for lap in itertools.count():
-            for data, pts, dts, keyframe in packets:
-                packet = av.Packet(data)
-                packet.pts, packet.dts = (stamp - packets[0][2] + lap * length for stamp in (pts, dts))
-                packet.stream, packet.time_base, packet.is_keyframe = stream, base, keyframe
-                time.sleep(max(0, began + packet.dts * base - time.monotonic()))
-                output.mux(packet)
-
-
 if __name__ == "__main__":
     while True:  # A camera goes on when its server comes back.
-        with contextlib.suppress(av.FFmpegError):
-            play(*sys.argv[1:])
+        with (
+            contextlib.suppress(av.FFmpegError),
+            av.open(sys.argv[2], "w", "rtsp", {"rtsp_transport": "tcp"}) as output,
+        ):
+            play(Path(sys.argv[1]), output)
         time.sleep(0.3)

@@ -1,4 +1,4 @@
-"""The five services as separate processes on this machine."""
+"""The services as separate processes on this machine."""
 
 import json
 import sys
@@ -22,6 +22,7 @@ from seamwatch_storage.database import open_postgresql
 from seamwatch_storage.store import Store
 
 SERVICES = ("storage", "rules", "tracker", "detector", "ingest")
+CLIENTS = ("gateway", "console")
 SEAMWATCH = (sys.executable, "-m", "seamwatch_cli")
 MOST_TRACKERS = 3
 
@@ -31,11 +32,12 @@ class Cluster(ExitStack):
         super().__init__()
         self.servers, self.folder, self.site = servers, folder, folder / "site.yaml"
         self.command: tuple[str, ...] = SEAMWATCH
-        self.replicas: dict[str, list[Process]] = {service: [] for service in SERVICES}
+        self.replicas: dict[str, list[Process]] = {service: [] for service in (*SERVICES, *CLIENTS)}
         self.settings = {
             "cameras": cameras,
             "device": "cpu",
             "api": {"listen": f"127.0.0.1:{free_port()}"},
+            "console": {"listen": f"127.0.0.1:{free_port()}"},
             "cluster": servers.new_cluster(f"site-{time.time_ns()}"),
             **settings,
         }
@@ -72,7 +74,7 @@ class Cluster(ExitStack):
     def running(self, service: str | None = None) -> list[Process]:
         return [
             replica
-            for name in SERVICES
+            for name in self.replicas
             if service in (None, name)
             for replica in self.replicas[name]
             if replica.is_running

@@ -15,6 +15,7 @@ from seamwatch_tracker.tracker import Tracker
 
 WIDTH, HEIGHT = 1280, 720
 START = 1_700_000_000 * SECOND
+LABELS = ["lump", "mask", "no_mask", "mask_incorrect", "coal", "gangue", "bolt", "person"]
 UPRIGHT_LINE = [[0.5, 0], [0.5, 1]]
 ALL_RULES = {"retention": {}, "blockage": {}, "count": {"line": UPRIGHT_LINE}}
 
@@ -27,6 +28,8 @@ class Lump:
     size: tuple = (100, 80)
     hidden: list = field(default_factory=list)
     score: float = 0.85
+    label: object = "lump"
+    """A name, or a function of the time that gives one."""
 
     def box(self, time):
         times, xs, ys = zip(*self.path)
@@ -56,6 +59,7 @@ class InPerspective:
     last_seen_at: float = math.inf
     """How far along the belt the detector loses it, as it does a lump that has grown too small."""
     score: float = 0.85
+    label: str = "lump"
 
     def box(self, time):
         if (flat := self.lump.box(time)) is None:
@@ -91,18 +95,18 @@ def observe(lumps, seconds, fps=30, jitter=1.0, misses=0.0, false_boxes=0.0, see
             if (whole := lump.box(frame / fps)) is not None and rng.random() >= misses:
                 box = np.clip(whole + rng.normal(0, jitter, 4), 0, limits)
                 if np.prod(box[2:] - box[:2]) > 0.3 * np.prod(whole[2:] - whole[:2]):
-                    found.append((box, lump.score))
+                    found.append((box, lump.score, lump.label(frame / fps) if callable(lump.label) else lump.label))
         for _ in range(rng.poisson(false_boxes)):
             corner = rng.uniform(0, (WIDTH - 120, HEIGHT - 120))
-            found.append((np.r_[corner, corner + rng.uniform(40, 120, 2)], rng.uniform(0.2, 0.8)))
+            found.append((np.r_[corner, corner + rng.uniform(40, 120, 2)], rng.uniform(0.2, 0.8), "lump"))
         found = [found[index] for index in rng.permutation(len(found))]
         detections = Detections(
             width=WIDTH,
             height=HEIGHT,
-            boxes=[side for box, _ in found for side in box / limits],
-            scores=[score for _, score in found],
-            classes=[0] * len(found),
-            labels=["lump"],
+            boxes=[side for box, *_ in found for side in box / limits],
+            scores=[score for _, score, _ in found],
+            classes=[LABELS.index(label) for *_, label in found],
+            labels=LABELS,
             threshold=0.5,
         )
         yield Observation(time_us=START + round(frame * SECOND / fps), stamp=stamp, detections=detections)

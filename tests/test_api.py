@@ -21,7 +21,8 @@ from devtools.process import Process, free_port, wait_until
 from devtools.programs import program
 from seamwatch.errors import SeamwatchError
 from seamwatch.events import identify
-from seamwatch.rpc import is_loopback
+from seamwatch.inputs import Inputs
+from seamwatch.server_settings import is_loopback
 from seamwatch.site import Site
 from seamwatch.times import SECOND
 from seamwatch.v1 import api_pb2 as api
@@ -29,9 +30,11 @@ from seamwatch.v1.api_pb2_grpc import SeamwatchStub
 from seamwatch.v1.checkpoints_pb2 import Position
 from seamwatch.v1.events_pb2 import Event
 from seamwatch.v1.status_pb2 import CameraStatus, StageFault
-from seamwatch_storage.api import start_api
+from seamwatch_storage.api import Backing, start_api
 from seamwatch_storage.board import Board
 from seamwatch_storage.database import migrate, open_postgresql, open_sqlite
+from seamwatch_storage.evidence.folder import EvidenceFolder
+from seamwatch_storage.gallery import Gallery
 from seamwatch_storage.schema import metadata
 from seamwatch_storage.store import Consumed, Store
 
@@ -57,13 +60,15 @@ def store(engine):
 
 @pytest.fixture
 def board():
-    return Board(Site(cameras=CAMERAS).cameras)
+    return Board(Site(cameras=CAMERAS))
 
 
 @pytest.fixture
-def client(store, board):
+def client(store, board, tmp_path):
     site, address = Site(cameras=CAMERAS), f"127.0.0.1:{free_port()}"
-    server = start_api(site, address, store, board)
+    inputs, evidence = Inputs(10), EvidenceFolder(tmp_path, site.evidence)
+    backing = Backing(store, board, Gallery(inputs.post), evidence, lambda event: store.add([event], None), inputs.post)
+    server = start_api(site, address, backing)
     with grpc.insecure_channel(address) as channel:
         yield SeamwatchStub(channel)
     server.stop(None).wait()
@@ -151,10 +156,9 @@ def test_a_stream_with_no_cursor_starts_with_the_next_event(store, client):
 def test_a_stored_alarm_is_listed_while_the_rules_are_unheard(store, board, client):
     alarm = identify(Event(camera="a", kind="blockage", state=Event.STATE_RAISED, time_us=START))
     store.add([alarm], REACHED)
-    board.recall(store.open_alarms())
-    assert client.ListActiveAlarms(api.CamerasRequest()) == api.ActiveAlarmsResponse(
-        alarms=[alarm], uncertain_cameras=["a", "b"]
-    )
+    board.recall(store.open_alarms(), [])
+    active = client.ListActiveAlarms(api.CamerasRequest())
+    assert (active.alarms, active.uncertain_cameras, active.annunciations[0].latest) == ([alarm], ["a", "b"], alarm)
 
 
 def test_bad_requests_are_refused_with_their_reason(client):
@@ -173,7 +177,7 @@ def test_bad_requests_are_refused_with_their_reason(client):
 def test_quality_follows_the_age_of_the_last_frame(board):
 
     def quality(second):
-        return CameraStatus.Quality.Name(board.status("a", START + int(second * SECOND)).quality)[8:]
+        return CameraStatus.Quality.Name(board.statuses(START + int(second * SECOND))[0].quality)[8:]
 
     good = CameraStatus(camera="a", quality="QUALITY_GOOD", time_us=START, frame_time_us=START, heartbeat=9)
     assert quality(0) == "UNKNOWN"
@@ -213,6 +217,7 @@ def test_run_serves_the_api_with_tls_and_tokens(tmp_path, rtsp, stuck_clip, monk
         tmp_path,
         {"source": rtsp.url("belt")},
         api={"listen": address, "read_token": "${SEAMWATCH_TOKEN}", "operate_token": OPERATE},
+        console={"listen": f"127.0.0.1:{free_port()}"},
         tls={"certificate": "tls/server.pem", "key": "tls/server.key"},
     )
     example = [sys.executable, Path(__file__).parents[1] / "examples/follow_events.py", address, authority]

@@ -79,8 +79,6 @@ def test_a_wrong_model_marks_only_its_camera_and_mending_it_loses_nothing(tmp_pa
         assert cluster.statuses()[1].fault.startswith("detector: model")
         cameras[1]["model"] = "lumps"
         cluster.save_site()
-        cluster.running("detector")[0].stop()
-        cluster.add("detector")
         assert sorted(event["camera"] for event in cluster.finish()) == ["lumbs"] * 3 + ["lumps"] * 3
 
 

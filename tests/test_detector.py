@@ -68,7 +68,7 @@ def test_a_batch_of_mixed_cameras_gives_each_its_own_boxes(models):
 
 def test_a_lump_looks_more_like_itself_than_like_another(models, flow_clip):
     frames = decode(ingest(flow_clip))
-    jobs = [prepare(frames[index], models.get) for index in (60, 64)]
+    jobs = [prepare(frames[index], models.for_settings) for index in (60, 64)]
     complete(jobs)
     looks = []
     for found in (job.observation.detections for job in jobs):

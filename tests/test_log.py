@@ -3,6 +3,7 @@
 import threading
 import time
 from contextlib import closing
+from types import SimpleNamespace
 
 import pytest
 from kafka.admin import ConfigResource, ConfigResourceType
@@ -32,7 +33,7 @@ def site_on(servers, prefix=None, **kafka):
 
 @pytest.fixture
 def replica(servers):
-    with Replica(site_on(servers), "test", NEVER) as connected:
+    with Replica(SimpleNamespace(site=site_on(servers)), "test", NEVER) as connected:
         yield connected
 
 
@@ -128,7 +129,8 @@ def test_topics_get_their_lifetimes_and_follow_the_site_file(servers, replica, t
         return int(configs["retention.ms"]["value"]) / 3_600_000, int(configs["retention.bytes"]["value"]) / 1e9
 
     assert [lifetime(topic), lifetime(replica.topics.tracks("五部 belt"))] == [(48, 100), (45 * 24, 60)]
-    Topics(site_on(servers, replica.site.cluster.kafka.prefix, frames_hours=6)).make(replica.clients)
+    changed = site_on(servers, replica.site.cluster.kafka.prefix, frames_hours=6)
+    Topics(changed).make(replica.clients, changed)
     wait_until(lambda: lifetime(topic) == (6, 100))
 
 
@@ -146,10 +148,10 @@ def test_kafka_over_tls_and_sasl(servers, monkeypatch):
         cameras=[{"id": "a", "source": "x"}], cluster={"kafka": {"servers": f"127.0.0.1:{kafka.secure_port}", **secure}}
     )
     monkeypatch.setenv("SECRET", KAFKA_PASSWORD)
-    with Replica(site, "test", NEVER) as replica:
+    with Replica(SimpleNamespace(site=site), "test", NEVER) as replica:
         write(Owner(replica.producer, NEVER, replica.topics.frames("a")), 7)
         assert numbers_in(replica, replica.topics.frames("a")) == [7]
     monkeypatch.setenv("SECRET", "hunter2")
     with pytest.raises(KafkaError) as refused:
-        Topics(site).make(Clients(site))
+        Topics(site).make(Clients(site), site)
     assert "hunter2" not in str(refused.value)

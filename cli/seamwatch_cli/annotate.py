@@ -6,13 +6,13 @@ from pathlib import Path
 import numpy as np
 
 from seamwatch.arrays import Picture
+from seamwatch.drawing import BLUE, RED, WHITE, draw_box, draw_settings, draw_text
 from seamwatch.geometry import iou
 from seamwatch.letterbox import Letterbox
 from seamwatch.site import Camera
 from seamwatch.times import SECOND, rfc3339
 from seamwatch.v1.events_pb2 import Event
 from seamwatch.v1.tracks_pb2 import Observation, TrackRecord
-from seamwatch_cli.drawing import BLUE, RED, WHITE, draw_box, draw_settings, draw_text
 from seamwatch_cli.video_writer import VideoWriter
 
 PREVIEW_SIDE = 1280

@@ -9,19 +9,25 @@ from typer import Argument, Option
 
 from seamwatch import __version__
 from seamwatch.errors import SeamwatchError
+from seamwatch_cli import control_commands, model_commands
+from seamwatch_cli.options import (
+    DEFAULT_OUT,
+    Annotate,
+    DeviceChoice,
+    DeviceOrAuto,
+    ModelName,
+    Moment,
+    OutFile,
+    OutFolder,
+    Place,
+    SiteFile,
+    Target,
+)
 from seamwatch_cli.terminal import complain, say
 
-app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+Service = Literal["ingest", "detector", "tracker", "rules", "storage", "gateway", "console"]
 
-Device = Literal["auto", "cpu", "cuda"]
-Target = Annotated[str, Argument(metavar="SITE.yaml|VIDEO|URL", show_default=False)]
-SiteFile = Annotated[Path, Argument(metavar="SITE.yaml", show_default=False)]
-OutFolder = Annotated[Path, Option("--out", metavar="DIR", help="Where the results go.")]
-OutFile = Annotated[Path, Option("--out", metavar="FILE", help="The file to write.")]
-Annotate = Annotated[bool, Option(help="Also write each camera's video with its boxes, line and alarms.")]
-DeviceChoice = Annotated[Device | None, Option(help="Where to run the model; overrides the site file.")]
-Moment = Annotated[str | None, Option(metavar="TIME", help="Such as 2026-03-01T06:00:00+08:00.")]
-DEFAULT_OUT = Path("out")
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 
 
 def _show_version(asked: bool) -> None:
@@ -32,15 +38,19 @@ def _show_version(asked: bool) -> None:
 
 @app.callback()
 def _options(_: Annotated[bool, Option("--version", callback=_show_version, help="Show the version.")] = False) -> None:
-    """Video analytics for mines: retention, blockage and count events from conveyor cameras."""
+    """Video analytics for mines: jams, counts, sizes, rock and dust masks, from their cameras."""
 
 
 @app.command()
-def demo(out: OutFolder = DEFAULT_OUT / "demo", annotate: Annotate = True) -> None:
+def demo(
+    out: OutFolder = DEFAULT_OUT / "demo",
+    annotate: Annotate = True,
+    live: Annotated[bool, Option("--live", help="Loop it as a live camera, and open the console.")] = False,
+) -> None:
     """Simulate a belt with a stall and a jam, and run the real pipeline on its video."""
-    from seamwatch_cli.commands.demo import demo
+    from seamwatch_cli.commands.demo import demo, live_demo
 
-    raise typer.Exit(demo(out, annotate=annotate))
+    raise typer.Exit(live_demo(out) if live else demo(out, annotate=annotate))
 
 
 @app.command()
@@ -60,17 +70,26 @@ def run(
 
 @app.command()
 def serve(
-    service: Annotated[Literal["ingest", "detector", "tracker", "rules", "storage"], Argument(show_default=False)],
+    service: Annotated[Service, Argument(show_default=False)],
     site: SiteFile,
-    listen: Annotated[str | None, Option(metavar="HOST:PORT", help="For a tracker or storage.")] = None,
-    metrics: Annotated[str | None, Option(metavar="HOST:PORT", help="Serve Prometheus metrics, with no login.")] = None,
+    listen: Annotated[str | None, Option(metavar="HOST:PORT", help="For a tracker, storage or the console.")] = None,
+    metrics: Annotated[str | None, Option(metavar="HOST:PORT", help="Serve metrics and probes, with no login.")] = None,
     device: DeviceChoice = None,
 ) -> None:
     """Run one service of the cluster, until SIGTERM or Ctrl-C. Start any number of each."""
-    from seamwatch.site import load_site
+    from seamwatch.site_watch import SiteWatch
     from seamwatch_cli.commands.serve import serve
 
-    serve(service, load_site(site).on(device), listen, metrics)
+    serve(service, SiteWatch(site, device), listen, metrics)
+
+
+@app.command()
+def prepare(site: SiteFile) -> None:
+    """Migrate the cluster's database and make its topics. The services also do so when they start."""
+    from seamwatch.site import load_site
+    from seamwatch_cli.commands.prepare import prepare
+
+    prepare(load_site(site))
 
 
 @app.command()
@@ -117,9 +136,9 @@ def check(target: Target, out: OutFolder = DEFAULT_OUT / "check", device: Device
 def detect(
     images: Annotated[list[Path], Argument(help="Pictures, or folders of them.", show_default=False)],
     out: OutFile,
-    model: Annotated[str, Option(help="A bundled model's name, or an .onnx file.")] = "lumps",
+    model: ModelName = "lumps",
     min_score: Annotated[float | None, Option(min=0, max=1, help="By default, the model's threshold.")] = None,
-    device: Annotated[Device, Option(help="Where to run the model.")] = "auto",
+    device: DeviceOrAuto = "auto",
 ) -> None:
     """Find the boxes in pictures, and write a line of JSON for each."""
     from seamwatch_cli.commands.detect import detect
@@ -137,7 +156,7 @@ def track(sequence: Annotated[Path, Argument(help="A folder with seqinfo.ini and
 
 @app.command()
 def events(
-    place: Annotated[Path, Argument(metavar="[DIR|SITE.yaml]", help="From `run`, or a cluster's.")] = DEFAULT_OUT,
+    place: Place = DEFAULT_OUT,
     camera: Annotated[list[str] | None, Option(help="Only this camera; may be repeated.")] = None,
     kind: Annotated[list[str] | None, Option(help="Only this kind; may be repeated.")] = None,
     since: Moment = None,
@@ -151,23 +170,8 @@ def events(
     print_events(place, selection_of(camera or [], kind or [], since, until), format, active=active)
 
 
-@app.command()
-def train(
-    dataset: Annotated[Path, Argument(help="A folder in YOLO's layout, with data.yaml.")],
-    out: OutFile,
-    arch: Annotated[str, Option(help="The network.")] = "swift",
-    epochs: Annotated[int, Option(min=1)] = 60,
-    simulated: Annotated[int, Option(min=0, help="Add this many simulated pictures of lumps.")] = 0,
-    pretrained: Annotated[bool, Option(help="Start from an ImageNet backbone, downloaded once.")] = True,
-    credit: Annotated[str | None, Option(help="The data's source and terms, to be kept in the model.")] = None,
-) -> None:
-    """Train a model. An interrupted run goes on from its last epoch when it is started again."""
-    try:
-        from seamwatch_cli.commands.train import train
-    except ModuleNotFoundError as missing:
-        raise SeamwatchError(f"training needs {missing.name}: in the checkout, run pip install '.[train]'") from None
-
-    train(dataset, out, arch, epochs, simulated, credit, pretrained=pretrained)
+app.add_typer(control_commands.commands)
+app.add_typer(model_commands.commands)
 
 
 def main() -> None:

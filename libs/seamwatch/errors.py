@@ -19,3 +19,8 @@ class SeamwatchError(Exception):
 
 def describe(error: Exception) -> str:
     return hide_logins(str(error) if isinstance(error, SeamwatchError | OSError) else f"internal error: {error!r}")
+
+
+class PortTakenError(SeamwatchError):
+    def __init__(self, address: str) -> None:
+        super().__init__(f"cannot listen on {address}: the port is taken, or the address is not this host's")

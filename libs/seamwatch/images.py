@@ -1,4 +1,4 @@
-"""Finds and reads still pictures."""
+"""Finds, reads and encodes still pictures."""
 
 import re
 from pathlib import Path
@@ -20,7 +20,24 @@ def list_images(folder: Path) -> list[Path]:
     images = [path for path in folder.iterdir() if path.suffix.lower() in SUFFIXES and not path.name.startswith(".")]
     if not images:
         raise SeamwatchError(f"{folder} holds no pictures ({', '.join(sorted(SUFFIXES))})")
-    return sorted(images, key=lambda path: (re.sub(r"\d+", lambda digits: digits[0].zfill(24), path.name), path.name))
+    return sorted(images, key=natural_order)
+
+
+def gather_images(paths: list[Path]) -> list[Path]:
+    """Take pictures, and folders of them."""
+    if missing := [path for path in paths if not path.exists()]:
+        raise SeamwatchError(f"{missing[0]}: no such file or folder")
+    return [image for path in paths for image in (list_images(path) if path.is_dir() else [path])]
+
+
+def jpeg(picture: Picture, quality: int = 85) -> bytes:
+    return cv2.imencode(".jpg", cv2.cvtColor(picture, cv2.COLOR_RGB2BGR), [cv2.IMWRITE_JPEG_QUALITY, quality])[
+        1
+    ].tobytes()
+
+
+def natural_order(path: Path) -> tuple[str, str]:
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(24), str(path)), str(path)
 
 
 def read_image(path: Path) -> Picture:

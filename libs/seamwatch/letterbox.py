@@ -45,9 +45,6 @@ class Letterbox:
         right, bottom = self.padded[0] - self.fitted[0] - left, self.padded[1] - self.fitted[1] - top
         return cv2.copyMakeBorder(fitted, top, bottom, left, right, cv2.BORDER_CONSTANT, value=(PADDING_GREY,) * 3)
 
-    def apply(self, picture: Picture) -> Picture:
-        return self.pad(shrink(picture, self.fitted))
-
     def to_fractions(self, boxes: Floats) -> Floats:
         """Map boxes from input pixels to fractions of the picture. Rounding gives each axis its own scale."""
         return np.clip((boxes - np.array(self.margin * 2)) / np.array(self.fitted * 2), 0, 1)

@@ -4,6 +4,8 @@ from typing import Literal
 
 from pydantic import BaseModel, Field, PositiveInt
 
+from seamwatch.enhancement import Step
+
 METADATA_KEY = "seamwatch"
 
 
@@ -15,7 +17,9 @@ class ModelInfo(BaseModel, frozen=True):
     labels: tuple[str, ...] = Field(min_length=1)
     input_size: tuple[PositiveInt, PositiveInt]
     """Width and height in training. The graph takes any multiples of 32."""
-    preprocessing: tuple[Literal["letterbox"], ...] = ("letterbox",)
+    preprocessing: tuple[Step, ...] = ("letterbox",)
     threshold: float = Field(gt=0, lt=1)
     """The score from which a box may start a track."""
     training_data: str
+    upright: bool = False
+    """It has seen its objects only the right way up."""

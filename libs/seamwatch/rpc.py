@@ -1,7 +1,6 @@
 """gRPC servers and channels. Beyond loopback, a server wants TLS and a token or does not start."""
 
 import hmac
-import ipaddress
 import ssl
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
@@ -10,7 +9,8 @@ from typing import Any
 import grpc
 from grpc_health.v1 import health, health_pb2, health_pb2_grpc
 
-from seamwatch.errors import SeamwatchError
+from seamwatch.errors import PortTakenError, SeamwatchError
+from seamwatch.server_settings import is_loopback
 from seamwatch.site import Site
 from seamwatch.variables import expand_variables
 
@@ -40,10 +40,6 @@ _CHANNEL_OPTIONS = [
 ]
 
 
-class PortTakenError(SeamwatchError):
-    pass
-
-
 def make_server(site: Site, address: str, tokens: Iterable[str | None], calls: int) -> grpc.Server:
     """Return a bound server with the health service, which alone needs no token. It takes `calls` at once."""
     accepted, credentials = server_security(site, address, tokens)
@@ -59,9 +55,7 @@ def make_server(site: Site, address: str, tokens: Iterable[str | None], calls: i
     try:
         server.add_secure_port(address, credentials) if credentials else server.add_insecure_port(address)
     except RuntimeError:
-        raise PortTakenError(
-            f"cannot listen on {address}: the port is taken, or the address is not this host's"
-        ) from None
+        raise PortTakenError(address) from None
     return server
 
 
@@ -95,12 +89,9 @@ def bearer(written_token: str) -> str:
     return f"Bearer {token}"
 
 
-def is_loopback(address: str) -> bool:
-    host = address.rpartition(":")[0].strip("[]")
-    try:
-        return ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"
+def presents(metadata: Iterable[Any], accepted: list[str]) -> bool:
+    given = str(dict(metadata).get("authorization", "")).encode()
+    return any(hmac.compare_digest(given, header.encode()) for header in accepted)
 
 
 def _server_credentials(site: Site) -> grpc.ServerCredentials | None:
@@ -119,12 +110,11 @@ def _server_credentials(site: Site) -> grpc.ServerCredentials | None:
 
 class _TokenCheck(grpc.ServerInterceptor):
     def __init__(self, accepted: list[str]) -> None:
-        self._accepted = [header.encode() for header in accepted]
+        self._accepted = accepted
 
     def intercept_service(self, continuation: Callable[..., Any], handler_call_details: grpc.HandlerCallDetails) -> Any:
-        given = str(dict(handler_call_details.invocation_metadata).get("authorization", "")).encode()
         is_probe = handler_call_details.method == f"/{health.SERVICE_NAME}/Check"
-        if is_probe or any(hmac.compare_digest(given, header) for header in self._accepted):
+        if is_probe or presents(handler_call_details.invocation_metadata, self._accepted):
             return continuation(handler_call_details)
         return grpc.stream_stream_rpc_method_handler(_refuse)
 

@@ -1,5 +1,6 @@
 """The site file's sections on servers: the API, TLS and the cluster."""
 
+import ipaddress
 import re
 from typing import Annotated, Literal
 
@@ -13,6 +14,25 @@ def check_address(address: str) -> str:
     if not parts or not 0 < int(parts[1]) < 2**16:
         raise ValueError("should be a host and a port, such as 127.0.0.1:7400")
     return address
+
+
+def host_and_port(address: str) -> tuple[str, int]:
+    host, _, port = address.rpartition(":")
+    return host.strip("[]"), int(port)
+
+
+def is_loopback(address: str) -> bool:
+    host = host_and_port(address)[0]
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"
+
+
+def reachable(listen: str) -> str:
+    """Return where this host finds its own server."""
+    host, port = host_and_port(listen)
+    return f"localhost:{port}" if host in ("0.0.0.0", "::") else listen
 
 
 Address = Annotated[str, AfterValidator(check_address)]
@@ -33,6 +53,8 @@ class TlsSettings(Section):
 
 class ApiSettings(Section):
     listen: Address = "127.0.0.1:7400"
+    address: Address | None = None
+    """Where the gateway, the console and commands find it, if not at `listen`."""
     read_token: str | None = Field(None, repr=False)
     operate_token: str | None = Field(None, repr=False)
 

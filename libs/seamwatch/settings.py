@@ -1,10 +1,20 @@
 """The settings that decide a camera's events. They travel in its stream, so they hold no secret."""
 
 import hashlib
+from functools import lru_cache
 from typing import Annotated, Any, Self
 
 import numpy as np
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, field_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    PositiveFloat,
+    field_validator,
+    model_validator,
+)
 
 
 def _fraction(value: float) -> float:
@@ -13,8 +23,15 @@ def _fraction(value: float) -> float:
     return value
 
 
+def one_or_many(given: Any) -> Any:
+    return [given] if isinstance(given, str) else given
+
+
 Fraction = Annotated[float, AfterValidator(_fraction)]
 Point = tuple[Fraction, Fraction]
+Share = Annotated[float, Field(gt=0, le=1)]
+Seconds = Annotated[float, Field(ge=0.2, le=3600)]
+Labels = Annotated[tuple[str, ...], BeforeValidator(one_or_many), Field(min_length=1)]
 
 
 class Section(BaseModel):
@@ -43,15 +60,113 @@ class CountSettings(Section):
         return line
 
 
+class MaskSettings(Section):
+    seconds: Seconds = 2
+    unseen_seconds: Seconds = 5
+    least_size: Fraction = 16 / 720
+
+
+class GangueSettings(Section):
+    labels: Labels = ("gangue",)
+    seconds: Seconds = 5
+    mixed_from: Share = 0.1
+    gangue_from: Share = 0.6
+    limit: Share = 0.3
+
+    @model_validator(mode="after")
+    def _steps_rise(self) -> Self:
+        if self.mixed_from > self.gangue_from:
+            raise ValueError("needs `mixed_from` to be at most `gangue_from`")
+        return self
+
+
+class PresenceSettings(Section):
+    labels: Labels
+    seconds: float = Field(0.1, ge=0, le=3600)
+    unseen_seconds: Seconds = 3
+
+
+class BeltSettings(Section):
+    seconds: Seconds = 2
+    start_seconds: Seconds = 10
+    least_speed: float = Field(0.03, gt=0, le=1)
+    slow_share: float = Field(0.6, ge=0, lt=1)
+    slow_seconds: Seconds = 5
+    metres_a_second: PositiveFloat | None = None
+    empty_seconds: Seconds = 10
+
+
+class SpeedAdviceSettings(Section):
+    high_from: PositiveFloat = 3
+    seconds: Seconds = 3
+    empty_seconds: Seconds = 60
+
+
+class SizeSettings(Section):
+    medium_from: PositiveFloat = 25
+    large_from: PositiveFloat = 100
+    oversize: PositiveFloat = 300
+
+    @model_validator(mode="after")
+    def _steps_rise(self) -> Self:
+        if self.medium_from > self.large_from:
+            raise ValueError("needs `medium_from` to be at most `large_from`")
+        return self
+
+
+class BlindSettings(Section):
+    seconds: Seconds = 2
+    frozen_seconds: Seconds = 5
+
+
+class MovedSettings(Section):
+    enabled: bool = True
+    seconds: Seconds = 3
+    view: int = 1
+    """Changed by the user to accept a new view."""
+
+
+class Calibration(Section):
+    """A rectangle on the belt: its corners in order, and the lengths of its first and second sides."""
+
+    points: tuple[Point, Point, Point, Point]
+    width_mm: float = Field(ge=10, le=1e6)
+    length_mm: float = Field(ge=10, le=1e6)
+
+    @field_validator("points")
+    @classmethod
+    def _is_convex(cls, points: tuple[Point, ...]) -> tuple[Point, ...]:
+        sides = np.diff(np.array([*points, *points[:2]]) @ (1, 1j))
+        turns = (sides[:-1].conj() * sides[1:]).imag
+        if not (turns.min() > 1e-5 or turns.max() < -1e-5):
+            raise ValueError("should be a rectangle's four corners, in order around it")
+        return points
+
+
 class RuleSettings(Section):
     retention: RetentionSettings | None = None
     blockage: BlockageSettings | None = None
     count: CountSettings | None = None
+    mask: MaskSettings | None = None
+    gangue: GangueSettings | None = None
+    presence: PresenceSettings | None = None
+    belt: BeltSettings | None = None
+    speed_advice: SpeedAdviceSettings | None = None
+    size: SizeSettings | None = None
+    camera_blind: BlindSettings = BlindSettings()
+    camera_moved: MovedSettings = MovedSettings()
+
+    @property
+    def watches_belt(self) -> bool:
+        return bool(self.belt or self.speed_advice)
 
 
 class CameraSettings(Section):
     model: str | None = None
+    lump_labels: Labels | None = None
+    """The classes that count as material. By default, all."""
     zone: tuple[Point, ...] | None = Field(None, min_length=3, max_length=100)
+    calibration: Calibration | None = None
     rules: RuleSettings = RuleSettings(retention=RetentionSettings(), blockage=BlockageSettings())
 
     @field_validator("zone")
@@ -68,12 +183,38 @@ class CameraSettings(Section):
             {name: {} if rule is None else rule for name, rule in rules.items()} if isinstance(rules, dict) else rules
         )
 
+    @model_validator(mode="after")
+    def _lengths_have_a_calibration(self) -> Self:
+        if not self.calibration and (self.rules.size or (self.rules.belt and self.rules.belt.metres_a_second)):
+            raise ValueError("needs a `calibration` for its `size` rule or `metres_a_second`")
+        return self
+
+    @property
+    def geometry(self) -> tuple[object, ...]:
+        """All that is drawn on the picture, and is wrong once the camera has moved."""
+        return self.zone, self.calibration, self.rules.count and self.rules.count.line
+
+    @property
+    def model_name(self) -> str:
+        return self.model or ("masks" if self.rules.mask else "lumps")
+
+    def labels_needed(self) -> dict[str, tuple[str, ...]]:
+        """Return, by setting, the classes without which it could never decide anything."""
+        rules = self.rules
+        return {
+            "lump_labels": self.lump_labels or (),
+            "mask": ("mask", "no_mask") if rules.mask else (),
+            "gangue": rules.gangue.labels if rules.gangue else (),
+            "presence": rules.presence.labels if rules.presence else (),
+        }
+
     def settings_json(self) -> str:
         return self.model_dump_json(include=set(CameraSettings.model_fields), exclude_none=True)
 
-    @classmethod
-    def from_stamp(cls, settings_json: str) -> Self:
-        return cls.model_validate_json(settings_json)
+    @staticmethod
+    @lru_cache(maxsize=4096)
+    def from_stamp(settings_json: str) -> "CameraSettings":
+        return CameraSettings.model_validate_json(settings_json)
 
 
 def settings_version(settings_json: str) -> str:

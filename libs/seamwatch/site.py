@@ -6,20 +6,21 @@ from collections import Counter
 from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal, Self
 from urllib.parse import quote, urlsplit
 
-from pydantic import BeforeValidator, Field, PrivateAttr, field_validator
+from pydantic import BeforeValidator, Field, PrivateAttr, field_validator, model_validator
 
+from seamwatch.alarm_kinds import ALARM_KINDS, Priority
+from seamwatch.control_settings import LAST_SLOT, Calendar, ConsoleSettings, EvidenceSettings, GatewaySettings
 from seamwatch.errors import SeamwatchError
+from seamwatch.hardware import Device
 from seamwatch.server_settings import ApiSettings, ClusterSettings, TlsSettings
-from seamwatch.settings import CameraSettings, Section
+from seamwatch.settings import CameraSettings, one_or_many
 from seamwatch.strict_yaml import read_yaml
 from seamwatch.times import parse_time
 from seamwatch.variables import URL_START, expand_variables, resolve_path
 
-Device = Literal["auto", "cpu", "cuda"]
-DEFAULT_MODEL = "lumps"
 SITE_SUFFIXES = (".yaml", ".yml")
 LIVE_SCHEMES = ("rtsp", "rtsps", "http", "https")
 
@@ -31,6 +32,16 @@ class Camera(CameraSettings):
     start_time: Annotated[datetime, BeforeValidator(parse_time)] | None = None
     fps: float = Field(25, ge=0.01, le=1000)
     """Of a folder of images, or of a video that states no rate."""
+    slot: int | None = Field(None, ge=1, le=LAST_SLOT)
+    """Its block of Modbus registers."""
+    inputs: Annotated[tuple[Literal["drive", "acknowledge"], ...], BeforeValidator(one_or_many)] = ()
+    """What may be written through the gateway."""
+
+    @model_validator(mode="after")
+    def _drive_has_its_rule(self) -> Self:
+        if "drive" in self.inputs and not self.rules.belt:
+            raise ValueError("needs the `belt` rule for its `drive` input")
+        return self
 
     @field_validator("id")
     @classmethod
@@ -53,16 +64,25 @@ class Camera(CameraSettings):
         return safe if safe == self.id else f"{safe}-{hashlib.sha256(self.id.encode()).hexdigest()[:8]}"
 
 
-class Site(Section):
+class Site(Calendar):
     cameras: tuple[Camera, ...] = Field(min_length=1)
     device: Device = "auto"
     batch_size: int = Field(8, ge=1, le=256)
     threads: int | None = Field(None, ge=1, le=256)
+    half_precision: bool = True
+    tensorrt: bool = True
+    decoder: Literal["cpu", "nvdec"] = "cpu"
     max_lag: float = Field(60, ge=1)
+    priorities: dict[str, Priority] = Field(default_factory=dict)
+    drive_report_seconds: float = Field(10, ge=1, le=600)
+    evidence: EvidenceSettings = EvidenceSettings()
+    console: ConsoleSettings = ConsoleSettings()
+    gateway: GatewaySettings | None = None
     api: ApiSettings = ApiSettings()
     tls: TlsSettings | None = None
     cluster: ClusterSettings = ClusterSettings()
     _folder: Path = PrivateAttr(default_factory=Path)
+    _index: tuple[object, dict[str, Camera]] = PrivateAttr((None, {}))
 
     @field_validator("cameras")
     @classmethod
@@ -70,7 +90,29 @@ class Site(Section):
         [(camera, uses)] = Counter(camera.id for camera in cameras).most_common(1)
         if uses > 1:
             raise ValueError(f"gives the id {camera!r} to {uses} cameras")
+        for slot, uses in Counter(camera.slot for camera in cameras if camera.slot).most_common(1):
+            if uses > 1:
+                raise ValueError(f"gives the slot {slot} to {uses} cameras")
         return cameras
+
+    @field_validator("priorities")
+    @classmethod
+    def _name_alarms(cls, priorities: dict[str, Priority]) -> dict[str, Priority]:
+        if unknown := priorities.keys() - ALARM_KINDS.keys():
+            raise ValueError(f"names {min(unknown)!r}, which is none of {', '.join(ALARM_KINDS)}")
+        return priorities
+
+    @field_validator("gateway", mode="before")
+    @classmethod
+    def _naming_a_server_turns_it_on(cls, gateway: Any) -> Any:
+        gateway = gateway or {"opcua": {}}
+        return {name: each or {} for name, each in gateway.items()} if isinstance(gateway, dict) else gateway
+
+    @property
+    def by_id(self) -> dict[str, Camera]:
+        if self._index[0] is not self.cameras:  # A copy with other cameras starts with its original's.
+            self._index = self.cameras, {camera.id: camera for camera in self.cameras}
+        return self._index[1]
 
     @property
     def folder(self) -> Path:

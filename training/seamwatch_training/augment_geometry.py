@@ -11,6 +11,8 @@ from seamwatch.letterbox import PADDING_GREY, Size
 
 LEAST_VISIBLE = 0.25
 """Of an object's area, for it to keep its label."""
+CLOSE_UP_SHARE = 0.1
+MOST_ENLARGED = 4
 
 
 @dataclass(frozen=True)
@@ -21,18 +23,27 @@ class Labelled:
     classes: Ints
 
 
-def reframe(source: Labelled, size: Size, rng: np.random.Generator, *, boldly: bool) -> Labelled:
-    """Mirror, scale and shift the picture; boldly, also turn it to any angle and zoom far in or out."""
-    height, width = source.picture.shape[:2]
-    zoom = np.exp(rng.uniform(-0.75, 0.5) if boldly else rng.uniform(-0.15, 0.15))
-    stretch = np.exp(rng.normal(0, 0.12 if boldly else 0.04))
-    linear = np.diag([stretch * rng.choice([-1, 1]), 1 / stretch]) * zoom * min(size[0] / width, size[1] / height)
-    focus = np.array([width, height]) / 2
+def reframe(
+    source: Labelled, size: Size, scale: float, rng: np.random.Generator, *, boldly: bool, upright: bool = False
+) -> Labelled:
+    """Mirror, shift and show the picture at about `scale`; boldly, also turn it and zoom far in or out."""
+    whole = np.array(source.picture.shape[1::-1])
+    subject = rng.choice(source.boxes)[None] if len(source.boxes) else np.array([[0, 0, *whole]])
+    zoom = scale * np.exp(rng.uniform(-0.75, 0.5) if boldly else rng.uniform(-0.15, 0.15))
+    # A window on the picture moves to its subject, as far as it can without leaving the picture.
+    slack = np.maximum(whole - np.array(size) / zoom, 0) / 2
+    focus = whole / 2 + np.clip(centres(subject)[0] - whole / 2, -slack, slack)
+    angle = 0.0
     if boldly:
-        angle = rng.integers(4) * np.pi / 2 + (rng.uniform(-0.8, 0.8) if rng.random() < 0.4 else 0)
-        linear = np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]]) @ linear
-        if len(source.boxes) and rng.random() < 0.6:
-            focus = (focus + rng.choice(centres(source.boxes))) / 2
+        angle = rng.uniform(-0.8, 0.8) * (rng.random() < 0.4)
+        angle = angle / 2 if upright else angle + rng.integers(4) * np.pi / 2
+        focus = focus if rng.random() < 0.4 else (focus + centres(subject)[0]) / 2
+        if rng.random() < CLOSE_UP_SHARE:
+            filling = rng.uniform(0.3, 1) * (size / sizes(subject)).min()
+            zoom, focus = max(zoom, min(filling, MOST_ENLARGED * scale)), centres(subject)[0]
+    stretch = np.exp(rng.normal(0, 0.12 if boldly else 0.04))
+    linear = np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]])
+    linear = linear @ np.diag([stretch * rng.choice([-1, 1]), 1 / stretch]) * zoom
     shift = np.array(size) * (0.5 + rng.uniform(-1, 1, 2) * (0.25 if boldly else 0.08)) - linear @ focus
     # Boxes count from a pixel's corner, and OpenCV from its centre.
     matrix = np.c_[linear, shift + linear @ (0.5, 0.5) - 0.5]

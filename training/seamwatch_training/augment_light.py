@@ -10,10 +10,11 @@ def relight(picture: Picture, rng: np.random.Generator, strength: float) -> Pict
     """Change colour, exposure and sharpness at random, by more as `strength` goes from 0 to 1."""
     saturation = 0 if rng.random() < 0.25 * strength else 1 + strength * rng.uniform(-0.7, 0.7)
     colours = (saturation * np.eye(3) + (1 - saturation) / 3) * rng.lognormal(0, 0.07 * strength, (3, 1))
-    if rng.random() < 0.25 * strength:
+    if rng.random() < 0.15 * strength:
         colours = rng.permutation(colours)
     curve = np.linspace(0, 1, 256) ** np.exp(strength * rng.uniform(-0.55, 0.5))
-    tones = np.clip(255 * curve * np.exp(strength * rng.uniform(-0.7, 0.55)), 0, 255).astype(np.uint8)
+    exposure = np.exp(strength * rng.uniform(-0.7, 0.55)) * (0.4 if rng.random() < 0.15 * strength else 1)
+    tones = np.clip(255 * curve * exposure, 0, 255).astype(np.uint8)
     light = cv2.LUT(cv2.transform(picture, colours), tones).astype(np.float32)
     if rng.random() < 0.4 * strength:
         light *= np.exp(0.7 * (_patches(picture, rng) - 0.5) * 2)

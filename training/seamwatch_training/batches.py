@@ -6,16 +6,23 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from seamwatch.enhancement import enhanced
 from seamwatch.images import read_image
-from seamwatch.letterbox import Letterbox, Size, shrink
+from seamwatch.letterbox import Letterbox, Size, input_size_for, shrink
 from seamwatch_training.augment_geometry import Labelled, mosaic, reframe, transplant
 from seamwatch_training.augment_light import relight
 from seamwatch_training.datasets import Sample
+from seamwatch_training.plan import Plan
 
 OVERSAMPLING = 2
 """Pictures are warped at this multiple of the input's size and then shrunk, as a camera's are."""
-CALM_FROM = 0.85
-"""The last part of training sees mostly natural pictures."""
+WINDOW = 320
+"""A larger input is first learnt from windows of this side, which hold more objects for the work."""
+CALM_FROM = 0.88
+"""The last part of training sees whole, mostly natural pictures."""
+BOLD_SHARE = 0.6
+FULLY_BOLD_EPOCHS = 40
+"""A shorter run has no time to overfit, and learns more from natural pictures."""
 
 
 @dataclass(frozen=True)
@@ -28,23 +35,31 @@ class Batch:
 
 
 class Batches(torch.utils.data.Dataset[Batch]):
-    def __init__(self, samples: list[Sample], input_size: Size, batch_size: int, epochs: int, seed: int) -> None:
-        self._samples, self._input_size, self._seed = samples, input_size, seed
-        self._batch_size = min(batch_size, len(samples))
-        self._canvas = (OVERSAMPLING * input_size[0], OVERSAMPLING * input_size[1])
-        self.steps_an_epoch = len(samples) // self._batch_size
-        self._steps = epochs * self.steps_an_epoch
+    def __init__(self, samples: list[Sample], plan: Plan) -> None:
+        self._samples, self._plan = samples, plan
+        self._batch_size = max(2, min(plan.batch_size, len(samples)))
+        self.steps_an_epoch = max(1, len(samples) // self._batch_size)
+        self._steps = max(1, round(plan.epochs * self.steps_an_epoch))
+        counts = np.bincount(np.concatenate([sample.classes for sample in samples]))
+        worth = np.sqrt([max(1, np.sqrt(counts.max() / counts[sample.classes]).sum()) for sample in samples])
+        self._chances = worth / worth.sum()
+        """Of showing part of a picture. They favour crowds and the rare classes."""
 
     def __len__(self) -> int:
         return self._steps
 
     def __getitem__(self, step: int) -> Batch:
         epoch, place = divmod(step, self.steps_an_epoch)
-        order = np.random.default_rng([self._seed, 0, epoch]).permutation(len(self._samples))
-        rng = np.random.default_rng([self._seed, 1, step])
-        bold_share = 0.6 if step < CALM_FROM * self._steps else 0.3
+        order = np.random.default_rng([self._plan.seed, 0, epoch]).permutation(len(self._samples))
+        rng = np.random.default_rng([self._plan.seed, 1, step])
+        size, bold_share = self._plan.input_size, BOLD_SHARE * min(1, self._plan.epochs / FULLY_BOLD_EPOCHS)
         chosen = order[place * self._batch_size :][: self._batch_size]
-        scenes = [self._scene(index, rng, boldly=rng.random() < bold_share) for index in chosen]
+        if step >= CALM_FROM * self._steps:
+            bold_share /= 2
+        elif max(size) > WINDOW:
+            size = (min(size[0], WINDOW), min(size[1], WINDOW))
+            chosen = rng.choice(len(self._samples), self._batch_size, p=self._chances)
+        scenes = [self._scene(index, size, rng, boldly=rng.random() < bold_share) for index in chosen]
         most = max(1, *(len(scene.boxes) for scene in scenes))
         return Batch(
             torch.from_numpy(np.stack([scene.picture for scene in scenes])),
@@ -52,21 +67,33 @@ class Batches(torch.utils.data.Dataset[Batch]):
             torch.from_numpy(np.stack([np.pad(s.classes, (0, most - len(s.classes))) for s in scenes])).long(),
         )
 
-    def _scene(self, index: int, rng: np.random.Generator, *, boldly: bool) -> Labelled:
+    def _scene(self, index: int, size: Size, rng: np.random.Generator, *, boldly: bool) -> Labelled:
         def any_other() -> Labelled:
-            return self._load(int(rng.integers(len(self._samples))))
+            return self._load(int(rng.choice(len(self._samples), p=self._chances)))
+
+        def framed(source: Labelled) -> Labelled:
+            picture = (source.picture.shape[1], source.picture.shape[0])
+            scale = OVERSAMPLING * self._fitted(picture)[0] / picture[0]
+            canvas = (OVERSAMPLING * size[0], OVERSAMPLING * size[1])
+            return reframe(source, canvas, scale, rng, boldly=boldly, upright=self._plan.upright)
 
         scene = self._load(index)
         while rng.random() < 0.2:
             scene = transplant(any_other(), scene, rng)
-        scene = reframe(scene, self._canvas, rng, boldly=boldly)
+        scene = framed(scene)
         if boldly and rng.random() < 0.4:
-            scene = mosaic([scene, *(reframe(any_other(), self._canvas, rng, boldly=True) for _ in range(3))], rng)
-        picture = relight(shrink(scene.picture, self._input_size), rng, 1 if boldly else 0.35)
-        return Labelled(picture, scene.boxes / OVERSAMPLING, scene.classes)
+            scene = mosaic([scene, *(framed(any_other()) for _ in range(3))], rng)
+        picture = relight(shrink(scene.picture, size), rng, 1 if boldly else 0.35)
+        return Labelled(enhanced(picture, self._plan.preprocessing), scene.boxes / OVERSAMPLING, scene.classes)
 
     def _load(self, index: int) -> Labelled:
         sample = self._samples[index]
         picture = read_image(sample.image)
-        size = Letterbox.of((picture.shape[1], picture.shape[0]), self._canvas).fitted
-        return Labelled(shrink(picture, size), sample.boxes * np.array(size * 2), sample.classes)
+        width, height = self._fitted((picture.shape[1], picture.shape[0]))
+        if picture.shape[1] > OVERSAMPLING * width:
+            picture = shrink(picture, (OVERSAMPLING * width, OVERSAMPLING * height))
+        return Labelled(picture, sample.boxes * np.array(picture.shape[1::-1] * 2), sample.classes)
+
+    def _fitted(self, picture: Size) -> Size:
+        """The size at which the detector would show this picture to the network."""
+        return Letterbox.of(picture, input_size_for(picture, self._plan.input_size)).fitted

@@ -1,19 +1,18 @@
 """Writes a network as one ONNX file that describes itself."""
 
 import copy
-import logging
+import io
 import warnings
 from pathlib import Path
 
+import onnx
 import torch
 from torch import Tensor, nn
 
-from seamwatch.letterbox import SIDE_STEP
 from seamwatch.model_info import METADATA_KEY, ModelInfo
 from seamwatch_training.networks.detector import Detector
 
 OPSET = 18
-IR_VERSION = 10
 
 
 class Deployed(nn.Module):
@@ -24,31 +23,28 @@ class Deployed(nn.Module):
         self.network = network
 
     def forward(self, pictures: Tensor) -> Tensor:
-        boxes, logits, _ = self.network(pictures)
+        boxes, scores = self.network(pictures)
         near, far = boxes[..., :2], boxes[..., 2:]
-        return torch.cat([(near + far) / 2, far - near, logits.sigmoid()], dim=2).transpose(1, 2)
+        return torch.cat([(near + far) / 2, far - near, scores], dim=2).transpose(1, 2)
 
 
 def export(network: Detector, info: ModelInfo, path: Path) -> None:
+    """Every weight keeps its name and value, so the file can be trained further. ONNX Runtime folds them at load."""
     width, height = info.input_size
-    example = torch.zeros(2, height, width, 3, dtype=torch.uint8)
-    sides = [SIDE_STEP * torch.export.Dim(name, max=256) for name in ("rows", "columns")]
-    logging.getLogger("torch.onnx").setLevel(logging.ERROR)
+    graph = io.BytesIO()
     with warnings.catch_warnings(action="ignore"):
-        program = torch.onnx.export(
+        torch.onnx.export(
             Deployed(copy.deepcopy(network).cpu()).eval(),
-            (example,),
+            (torch.zeros(2, height, width, 3, dtype=torch.uint8),),
+            graph,  # type: ignore[arg-type]
             input_names=["pictures"],
             output_names=["guesses"],
-            dynamic_shapes=({0: torch.export.Dim("batch"), 1: sides[0], 2: sides[1]},),
+            dynamic_axes={"pictures": {0: "batch", 1: "height", 2: "width"}, "guesses": {0: "batch", 2: "guesses"}},
             opset_version=OPSET,
-            verbose=False,
+            do_constant_folding=False,
+            training=torch.onnx.TrainingMode.PRESERVE,
+            dynamo=False,  # With the weights kept apart, the newer exporter's graph runs at a third of the speed.
         )
-    assert program is not None
-    model = program.model_proto
-    # The exporter notes each node's source file, which would publish the paths of the machine that trained it.
-    for part in (model.graph, *model.graph.node, *model.graph.value_info, *model.graph.input, *model.graph.output):
-        part.ClearField("metadata_props")
-    model.ir_version = IR_VERSION
+    model = onnx.load_model_from_string(graph.getvalue())
     model.metadata_props.add(key=METADATA_KEY, value=info.model_dump_json())
     path.write_bytes(model.SerializeToString())

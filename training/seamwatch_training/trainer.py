@@ -1,80 +1,90 @@
-"""The training loop, with a checkpoint after every epoch."""
+"""The training loop, with a checkpoint every minute."""
 
 import copy
+import hashlib
 import math
-import os
+import pickle
+import time
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 from pathlib import Path
 
+import numpy as np
 import torch
+from torch import Tensor
 
 from seamwatch.errors import SeamwatchError
-from seamwatch.letterbox import Size
+from seamwatch.geometry import sizes
+from seamwatch.hardware import usable_cores
 from seamwatch_training.batches import Batch, Batches
 from seamwatch_training.datasets import Dataset
-from seamwatch_training.loss import detection_loss
-from seamwatch_training.networks import RECIPES
+from seamwatch_training.networks import recipe_for
+from seamwatch_training.plan import Plan
+from seamwatch_training.weights import load_matching
 
-BATCH_SIZE = 16
-PEAK_RATE = 2e-3
 BACKBONE_RATE_SHARE = 0.5
 WEIGHT_DECAY = 0.05
 WARM_UP_SHARE = 0.03
-
-
-@dataclass(frozen=True)
-class Plan:
-    arch: str
-    epochs: int
-    input_size: Size
-    pretrained: bool = True
-    seed: int = 0
+LEAST_WARM_UP_STEPS = 20
+MOST_LOADERS = 8
+CHECKPOINT_SECONDS = 60
 
 
 class Trainer:
     """Trains `network`. The result is `average`, a running mean of its weights, which generalises better."""
 
-    def __init__(self, dataset: Dataset, plan: Plan, checkpoint: Path) -> None:
-        if plan.arch not in RECIPES:
-            raise SeamwatchError(f"no network is called {plan.arch!r}; choose from {', '.join(RECIPES)}")
+    def __init__(self, dataset: Dataset, plan: Plan, checkpoint: Path, start: dict[str, Tensor] | None = None) -> None:
         torch.manual_seed(plan.seed)
+        self._recipe, self._seed = recipe_for(plan.arch), plan.seed
         self._device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
         self._checkpoint = checkpoint
-        self._run = {**asdict(plan), "labels": dataset.labels, "pictures": len(dataset.train)}
-        self.batches = Batches(dataset.train, plan.input_size, BATCH_SIZE, plan.epochs, plan.seed)
-        self.network = RECIPES[plan.arch](len(dataset.labels), plan.pretrained and not checkpoint.exists())
+        self._run = {**asdict(plan), "labels": dataset.labels, "data": _fingerprint(dataset)}
+        self.batches = Batches(dataset.train, plan)
+        self.network = self._recipe.build(len(dataset.labels), plan.pretrained and not (start or checkpoint.exists()))
+        load_matching(self.network, start or {})
+        box_sizes = np.vstack([sizes(sample.boxes) for sample in dataset.train]) * plan.input_size
+        self.network.head.fit_anchors(torch.from_numpy(box_sizes).float())
         self.network.to(self._device, memory_format=torch.channels_last)  # type: ignore[call-overload]
         self.average = copy.deepcopy(self.network).eval()
         self._optimiser = self._make_optimiser()
-        self.step = 0
+        self._scaler = torch.GradScaler(self._device.type, enabled=self._device.type == "cuda")
+        self.losses: list[dict[str, float]] = []
+        """Of each step so far."""
         if checkpoint.exists():
             self._resume()
 
-    def steps(self) -> Iterator[float]:
-        """Train to the end of the plan, giving each step's loss."""
-        remaining = range(self.step, len(self.batches))
-        workers = 1 + (os.cpu_count() or 1) // 4
-        for batch in torch.utils.data.DataLoader(self.batches, batch_size=None, sampler=remaining, num_workers=workers):
-            loss = self._learn(batch)
-            self.step += 1
+    def steps(self) -> Iterator[int]:
+        """Train to the end of the plan, giving the number of steps done."""
+        remaining = range(len(self.losses), len(self.batches))
+        loaders = min(MOST_LOADERS, usable_cores() // 2)
+        saved_at = time.monotonic()
+        for batch in torch.utils.data.DataLoader(self.batches, batch_size=None, sampler=remaining, num_workers=loaders):
+            self.losses.append(self._learn(batch))
             self._update_average()
-            if self.step % self.batches.steps_an_epoch == 0:
-                self._save()
-            yield loss
+            if time.monotonic() > saved_at + CHECKPOINT_SECONDS or len(self.losses) == len(self.batches):
+                self.save()
+                saved_at = time.monotonic()
+            yield len(self.losses)
 
-    def _learn(self, batch: Batch) -> float:
-        progress = (self.step + 1) / len(self.batches)
-        rate = PEAK_RATE * min(1, progress / WARM_UP_SHARE) * (0.02 + 0.98 * math.cos(progress * math.pi / 2) ** 2)
+    def _learn(self, batch: Batch) -> dict[str, float]:
+        step, steps = len(self.losses) + 1, len(self.batches)
+        torch.manual_seed(self._seed + step)  # Faster R-CNN samples its regions at random.
+        warmth = min(1, step / max(LEAST_WARM_UP_STEPS, WARM_UP_SHARE * steps))
+        rate = self._recipe.peak_rate * warmth * (0.02 + 0.98 * math.cos(step / steps * math.pi / 2) ** 2)
         for group in self._optimiser.param_groups:
             group["lr"] = rate * group["share"]
-        guesses = self.network(batch.pictures.to(self._device))
-        loss = detection_loss(guesses, batch.boxes.to(self._device), batch.classes.to(self._device))
+        with torch.autocast(self._device.type, torch.float16, enabled=self._scaler.is_enabled()):
+            levels = self.network.levels(batch.pictures.to(self._device))
+        # The head stays in full precision: half cannot hold a box's area in pixels.
+        levels = [level.float() for level in levels]
+        losses = self.network.head.losses(levels, batch.boxes.to(self._device), batch.classes.to(self._device))
         self._optimiser.zero_grad()
-        loss.backward()  # type: ignore[no-untyped-call]
+        self._scaler.scale(torch.stack(list(losses.values())).sum()).backward()  # type: ignore[no-untyped-call]
+        self._scaler.unscale_(self._optimiser)
         torch.nn.utils.clip_grad_norm_(self.network.parameters(), 10, foreach=True)
-        self._optimiser.step()
-        return loss.item()
+        self._scaler.step(self._optimiser)
+        self._scaler.update()
+        return {name: loss.item() for name, loss in losses.items()}
 
     def _make_optimiser(self) -> torch.optim.Optimizer:
         network = self.network
@@ -91,25 +101,34 @@ class Trainer:
 
     @torch.no_grad()
     def _update_average(self) -> None:
-        weight = max(0.001, 10 / (self.step + 9))
+        weight = max(0.001, 10 / (len(self.losses) + 9))
         for mean, latest in zip(self.average.state_dict().values(), self.network.state_dict().values()):
-            mean.copy_(mean.lerp(latest, weight) if mean.is_floating_point() else latest)
+            mean.lerp_(latest, weight) if mean.is_floating_point() else mean.copy_(latest)
 
-    def _parts(self) -> dict[str, torch.nn.Module | torch.optim.Optimizer]:
-        return {"network": self.network, "average": self.average, "optimiser": self._optimiser}
+    def _parts(self) -> dict[str, torch.nn.Module | torch.optim.Optimizer | torch.GradScaler]:
+        return {"network": self.network, "average": self.average, "optimiser": self._optimiser, "scaler": self._scaler}
 
-    def _save(self) -> None:
+    def save(self) -> None:
         unfinished = self._checkpoint.with_name(self._checkpoint.name + ".part")
         states = {name: part.state_dict() for name, part in self._parts().items()}
-        torch.save({"run": self._run, "step": self.step, **states}, unfinished)
+        torch.save({"run": self._run, "losses": self.losses, **states}, unfinished)
         unfinished.replace(self._checkpoint)
 
     def _resume(self) -> None:
-        saved = torch.load(self._checkpoint, map_location=self._device)
+        try:
+            saved = torch.load(self._checkpoint, map_location=self._device)
+        except (RuntimeError, EOFError, pickle.UnpicklingError):
+            raise SeamwatchError(f"{self._checkpoint} is damaged: delete it to start anew") from None
         if saved["run"] != self._run:
             raise SeamwatchError(
                 f"{self._checkpoint} is from a run with other settings or data: delete it to start anew"
             )
         for name, part in self._parts().items():
-            part.load_state_dict(saved[name])
-        self.step = saved["step"]
+            if saved[name]:  # A run begun on a CPU has no scaler.
+                part.load_state_dict(saved[name])
+        self.losses = saved["losses"]
+
+
+def _fingerprint(dataset: Dataset) -> str:
+    labels = [(sample.image.name, sample.boxes.tolist(), sample.classes.tolist()) for sample in dataset.train]
+    return hashlib.sha256(ascii(labels).encode()).hexdigest()

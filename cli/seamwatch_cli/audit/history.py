@@ -117,7 +117,7 @@ class History:
             for decoded in decoder.push(entry.body):
                 if settings_json:
                     decoded.observation.stamp.settings_json = settings_json
-                complete([job := prepare(decoded, models.get)])
+                complete([job := prepare(decoded, models.for_settings)])
                 yield job.observation
 
     def _checkpoint(self, stage: Stage, before_us: int) -> Checkpoint | None:

@@ -7,22 +7,22 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
 
-import cv2
 import numpy as np
 
+from seamwatch.drawing import draw_detections, draw_grid, draw_settings
 from seamwatch.errors import SeamwatchError, describe
 from seamwatch.geometry import inside
+from seamwatch.images import jpeg
 from seamwatch.site import Camera, Site
 from seamwatch.times import SECOND, now_us
 from seamwatch.v1.frames_pb2 import FrameRecord, NoVideo, Packet, Recording
 from seamwatch_cli.annotate import PREVIEW_SIDE, blank_picture
 from seamwatch_cli.commands.check_servers import server_probes
-from seamwatch_cli.drawing import BLUE, draw_box, draw_grid, draw_settings
 from seamwatch_cli.terminal import complain, progress_bars, say
 from seamwatch_detector.decoder import Decoder
 from seamwatch_detector.detector import Job, complete, prepare
 from seamwatch_detector.model_store import ModelStore
-from seamwatch_detector.runtime import require_device
+from seamwatch_detector.runtime import require_devices
 from seamwatch_ingest.live import KEYFRAME_SECONDS, connect
 from seamwatch_ingest.recordings import open_recording, read_records
 from seamwatch_ingest.stamper import Stamper
@@ -42,8 +42,8 @@ class Findings(NamedTuple):
 
 
 def check(site: Site, out: Path) -> int:
-    require_device(site.device)
-    models, faults, video = ModelStore(site.folder, site.device, site.threads), 0, []
+    require_devices(site)
+    models, faults, video = ModelStore.of(site), 0, []
     out.mkdir(parents=True, exist_ok=True)
     with ThreadPoolExecutor(CHECKS_AT_ONCE) as pool, progress_bars() as bars:
         checks = [(camera.id, pool.submit(_check_camera, site, camera, models, out)) for camera in site.cameras]
@@ -77,7 +77,7 @@ def _check_server(site: Site, probe: Callable[[Site], str]) -> Findings:
 
 def _check_camera(site: Site, camera: Camera, models: ModelStore, out: Path) -> Findings:
     if camera.model:
-        models.get(camera.model)
+        models.for_settings(camera.settings_json())
     location = site.locate(camera)
     if isinstance(location, Path):
         records = read_records(open_recording(location, camera), Stamper(camera.settings_json(), Recording()))
@@ -126,7 +126,7 @@ def _best_frame(sample: list[FrameRecord], models: ModelStore) -> Job:
     decoder, best, most = Decoder(), None, -1.0
     ending = FrameRecord(number=len(sample) and sample[-1].number + 1, no_video=NoVideo())
     for decoded in (decoded for record in [*sample, ending] for decoded in decoder.push(record)):
-        job = prepare(decoded, models.get, PREVIEW_SIDE)
+        job = prepare(decoded, models.for_settings, PREVIEW_SIDE)
         complete([job])
         if (found := sum(job.observation.detections.scores)) > most:
             best, most = job, found
@@ -136,19 +136,16 @@ def _best_frame(sample: list[FrameRecord], models: ModelStore) -> Job:
 
 
 def _save_snapshot(job: Job, camera: Camera, path: Path) -> None:
-    detections = job.observation.detections
     picture = blank_picture(job.observation) if job.preview is None else job.preview
     draw_grid(picture)
     draw_settings(picture, camera)
-    for box, score, label in zip(np.reshape(detections.boxes, (-1, 4)), detections.scores, detections.classes):
-        if score >= detections.threshold:
-            draw_box(picture, box.tolist(), f"{detections.labels[label]} {score:.2f}", BLUE)
-    cv2.imencode(".jpg", cv2.cvtColor(picture, cv2.COLOR_RGB2BGR))[1].tofile(path)
+    draw_detections(picture, job.observation.detections)
+    path.write_bytes(jpeg(picture))
 
 
 def _advice(camera: Camera, fps: float) -> Iterator[str]:
     rules = camera.rules
-    if not any(rule for _, rule in rules):
+    if not any(rule for name, rule in rules if not name.startswith("camera_")):
         yield "note: no rule is on"
     if round(fps) < SLOWEST_USEFUL_FPS:
         yield f"note: below {SLOWEST_USEFUL_FPS} frames a second, lumps may be miscounted; raise the camera's rate"

@@ -1,10 +1,13 @@
 """`seamwatch demo`."""
 
+import threading
+import webbrowser
 from pathlib import Path
 
 from seamwatch.errors import SeamwatchError
-from seamwatch.site import load_site
+from seamwatch.site import Camera, Site, load_site
 from seamwatch_cli.commands.run import run
+from seamwatch_cli.simulator.camera import looping_camera
 from seamwatch_cli.simulator.story import STALL_AND_JAM
 from seamwatch_cli.terminal import progress_bars, say
 
@@ -19,6 +22,19 @@ cameras:
       blockage: {}
       count: {line: [[0.5, 0], [0.5, 1]]}
 """
+LIVE_CAMERA = {
+    "id": "demo-belt",
+    "name": "Simulated belt",
+    "calibration": {
+        "points": [[0.266, 0.083], [0.266, 0.917], [0.716, 0.885], [0.716, 0.115]],
+        "width_mm": 800,
+        "length_mm": 800,
+    },
+    "rules": {
+        **{rule: {} for rule in ("retention", "blockage", "belt", "speed_advice", "size")},
+        "count": {"line": [[0.5, 0], [0.5, 1]]},
+    },
+}
 
 
 def demo(out: Path, *, annotate: bool) -> int:
@@ -27,6 +43,17 @@ def demo(out: Path, *, annotate: bool) -> int:
     if annotate:
         say(f"Watch {out / 'demo-belt.annotated.mp4'}")
     return status
+
+
+def live_demo(out: Path) -> int:
+    clip = write_demo_site(out).with_name("demo-belt.mp4")
+    with looping_camera(clip) as url:
+        camera = Camera.model_validate({**LIVE_CAMERA, "source": url})
+        return run(Site(cameras=(camera,)), out / "live", annotate=False, replace=False, on_console=_open_browser)
+
+
+def _open_browser(url: str) -> None:
+    threading.Thread(target=webbrowser.open, args=[url], daemon=True).start()  # A text browser would not return.
 
 
 def write_demo_site(out: Path) -> Path:

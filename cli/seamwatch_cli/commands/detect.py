@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from seamwatch.errors import SeamwatchError
-from seamwatch.images import list_images, read_image
-from seamwatch.site import Device
+from seamwatch.hardware import Device
+from seamwatch.images import gather_images, read_image
 from seamwatch.v1.frames_pb2 import Detections
 from seamwatch_cli.output_file import replacing
 from seamwatch_cli.terminal import complain, progress_bars, say
@@ -21,9 +21,7 @@ BATCH_SIZE = 8
 
 def detect(paths: list[Path], out: Path, model_name: str, min_score: float | None, device: Device) -> int:
     """Name each picture that cannot be read, go on with the rest, and return the exit status."""
-    if missing := [path for path in paths if not path.exists()]:
-        raise SeamwatchError(f"{missing[0]}: no such file or folder")
-    images = [image for path in paths for image in (list_images(path) if path.is_dir() else [path])]
+    images = gather_images(paths)
     model = ModelStore(Path(), device).get(model_name)
 
     def fit(image: Path) -> detector.Fitted | None:

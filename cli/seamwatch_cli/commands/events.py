@@ -1,6 +1,5 @@
 """`seamwatch events`."""
 
-import csv
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, closing, contextmanager
@@ -10,16 +9,14 @@ from sqlalchemy.exc import DBAPIError
 
 from seamwatch.errors import SeamwatchError
 from seamwatch.events import event_json, event_line, set_fields
+from seamwatch.sheets import events_sheet
 from seamwatch.site import SITE_SUFFIXES, Site, load_site
 from seamwatch.times import parse_time, to_us
-from seamwatch.v1.events_pb2 import Details, Event
+from seamwatch.v1.events_pb2 import Event
 from seamwatch.variables import expand_variables
 from seamwatch_cli.one_process.results import DATABASE
 from seamwatch_storage.database import open_postgresql, open_sqlite, trouble
 from seamwatch_storage.store import Selection, Store
-
-COLUMNS = ["id", "camera", "kind", "state", "time", "offset", *Details.DESCRIPTOR.fields_by_name, "clears"]
-FORMULA_STARTS = tuple("=+-@\t\r＝＋－＠")  # noqa: RUF001
 
 
 def selection_of(cameras: list[str], kinds: list[str], since: str | None, until: str | None) -> Selection:
@@ -42,7 +39,7 @@ def cluster_store(site: Site) -> Iterator[Store]:
         raise SeamwatchError(trouble(error)) from None
 
 
-def _store_at(place: Path) -> AbstractContextManager[Store]:
+def store_at(place: Path) -> AbstractContextManager[Store]:
     if place.suffix.lower() in SITE_SUFFIXES:
         return cluster_store(load_site(place))
     path = place if place.name == DATABASE else place / DATABASE
@@ -52,7 +49,7 @@ def _store_at(place: Path) -> AbstractContextManager[Store]:
 
 
 def print_events(place: Path, selection: Selection, form: str, *, active: bool) -> None:
-    with _store_at(place) as store:
+    with store_at(place) as store:
         events = store.open_alarms(selection) if active else store.events(selection)
         {"table": _print_table, "jsonl": _print_lines, "csv": _print_csv}[form](events)
 
@@ -73,14 +70,4 @@ def _print_lines(events: Iterable[Event]) -> None:
 
 
 def _print_csv(events: Iterable[Event]) -> None:
-    # Without the byte order mark, Excel garbles names that are not ASCII.
-    with open(sys.stdout.fileno(), "w", encoding="utf-8-sig", newline="", closefd=False) as sheet:
-        writer = csv.writer(sheet)
-        writer.writerow(COLUMNS)
-        for line in map(event_line, events):
-            writer.writerow(_as_text(line.get(column)) for column in COLUMNS)
-
-
-def _as_text(value: object) -> object:
-    """Keep a spreadsheet from running a name as a formula."""
-    return f"'{value}" if isinstance(value, str) and value.lstrip(" ").startswith(FORMULA_STARTS) else value
+    sys.stdout.buffer.writelines(events_sheet(events))

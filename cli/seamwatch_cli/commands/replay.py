@@ -8,6 +8,7 @@ from pathlib import Path
 from kafka.errors import KafkaError
 
 from seamwatch import __version__
+from seamwatch.alarm_kinds import ACTION_KINDS
 from seamwatch.cluster.clients import Clients, kafka_trouble
 from seamwatch.cluster.lookup import Lookup
 from seamwatch.cluster.topics import Topics
@@ -46,9 +47,13 @@ def replay(
             history = History(lookup, Topics(site), camera)
             span = _span(history, since_us, until_us)
             video = history.frames_around(span) if folder else range(0)
-            models = ModelStore((other or site).folder, site.device, site.threads)
+            models = ModelStore.of(site, (other or site).folder)
             recomputed = list(history.recompute(span, source, models, settings_json))
-            stored = list(store.events(Selection([camera], (), span.since_us, span.until_us)))
+            stored = [
+                e
+                for e in store.events(Selection([camera], (), span.since_us, span.until_us))
+                if _follows_from_the_log(e)
+            ]
             comparison = compare(stored, recomputed, same_settings=other is None)
             began = max(span.since_us, history.first.time_us)
             report = [
@@ -66,6 +71,10 @@ def replay(
     except KafkaError as error:
         raise SeamwatchError(kafka_trouble(error)) from None
     return int(comparison.differs)
+
+
+def _follows_from_the_log(event: Event) -> bool:
+    return event.kind not in ACTION_KINDS and event.details.reason != "camera_removed"
 
 
 def _settings_of(site: Site, camera: str) -> str:

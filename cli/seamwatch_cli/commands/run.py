@@ -1,49 +1,54 @@
 """`seamwatch run`."""
 
 import time
+from collections.abc import Callable
 from contextlib import nullcontext
 from pathlib import Path
 
 import cv2
 
+from seamwatch.control_settings import Calendar
 from seamwatch.errors import SeamwatchError, describe
 from seamwatch.site import Site
 from seamwatch.times import now_us
 from seamwatch.v1.status_pb2 import CameraStatus
 from seamwatch_cli.annotate import Annotator
 from seamwatch_cli.one_process.channel import Channel, Tally, close_alarms, open_channel
-from seamwatch_cli.one_process.live_api import serving_api
+from seamwatch_cli.one_process.control_room import ControlRoom
 from seamwatch_cli.one_process.pipeline import Pipeline
-from seamwatch_cli.one_process.results import Results, open_results
+from seamwatch_cli.one_process.results import CALENDAR, Results, open_results
 from seamwatch_cli.one_process.summary import announce, print_summary, write_summary
 from seamwatch_cli.signals import stop_on_signals
 from seamwatch_cli.terminal import complain, progress_bars
 from seamwatch_detector.model_store import ModelStore
-from seamwatch_detector.runtime import require_device
-from seamwatch_storage.board import Board
+from seamwatch_detector.runtime import require_devices
 
 INTERRUPTED = 130
 
 
-def run(site: Site, out: Path, *, annotate: bool, replace: bool) -> int:
+def run(
+    site: Site, out: Path, *, annotate: bool, replace: bool, on_console: Callable[[str], object] | None = None
+) -> int:
     """Return the exit status."""
     cv2.setNumThreads(0)  # The pictures are small, and cameras already run side by side.
-    require_device(site.device)
-    models = ModelStore(site.folder, site.device, site.threads)
+    require_devices(site)
+    models = ModelStore.of(site)
     with open_results(out) as results:
         results.listeners.append(announce)
-        channels, tallies = _open_channels(site, models, results, replace=replace)
+        (out / CALENDAR).write_text(site.model_dump_json(include=set(Calendar.model_fields)), encoding="utf-8")
+        room = ControlRoom(site, results)
+        channels, tallies = _open_channels(site, models, results, room, replace=replace)
         for channel in channels if annotate else []:
             channel.annotator = Annotator(out, channel.camera)
-        board, live = Board(site.cameras), any(channel.is_live for channel in channels)
-        board.recall(results.store.open_alarms())
+        live = any(channel.is_live for channel in channels)
         for camera, tally in tallies.items():
             if tally.fault:
-                board.post(CameraStatus(camera=camera, quality=CameraStatus.QUALITY_FAULT, fault=tally.fault), now_us())
-        pipeline = Pipeline(channels, models, results, site.batch_size)
+                room.board.post(CameraStatus(camera=camera, quality="QUALITY_FAULT", fault=tally.fault), now_us())
+        pipeline = Pipeline(channels, models, results, room.footage if site.evidence.enabled else None, site)
         began, cpu_began = time.monotonic(), time.process_time()
-        with serving_api(site, results.store, board) if live else nullcontext():
-            _run_until_done(pipeline, channels, board if live else None)
+        with room.serving(on_console) if live else nullcontext():
+            _run_until_done(pipeline, channels, room, live=live)
+        room.collector.work(time.time(), finishing=True)
         cpu_seconds = {**pipeline.stopwatch.seconds, "total": time.process_time() - cpu_began}
         summary = write_summary(results, tallies, time.monotonic() - began, cpu_seconds)
         if summary["frames"]:
@@ -54,12 +59,12 @@ def run(site: Site, out: Path, *, annotate: bool, replace: bool) -> int:
 
 
 def _open_channels(
-    site: Site, models: ModelStore, results: Results, *, replace: bool
+    site: Site, models: ModelStore, results: Results, room: ControlRoom, *, replace: bool
 ) -> tuple[list[Channel], dict[str, Tally]]:
     channels, tallies = [], {}
     for camera in site.cameras:
         try:
-            channels.append(open_channel(site, camera, models, results, replace=replace))
+            channels.append(open_channel(site, camera, models, results, room, replace=replace))
             tallies[camera.id] = channels[-1].tally
         except (SeamwatchError, OSError) as error:
             tallies[camera.id] = Tally(fault=describe(error))
@@ -70,15 +75,18 @@ def _open_channels(
     return channels, tallies
 
 
-def _run_until_done(pipeline: Pipeline, channels: list[Channel], board: Board | None) -> None:
+def _run_until_done(pipeline: Pipeline, channels: list[Channel], room: ControlRoom, *, live: bool) -> None:
     stop = stop_on_signals()
     with progress_bars() as bars:
         tasks = {c: bars.add_task(c.camera.id, total=c.expected_frames or None) for c in channels}
 
         def report(channel: Channel) -> None:
             bars.update(tasks[channel], completed=channel.tally.frames)
-            if board:
-                board.post(channel.status(), now_us())
+            if live:
+                room.board.post(channel.status(), now_us())
+            else:  # Recordings wait for their evidence, or they would run away from it.
+                room.collector.work(time.time())
+                pipeline.stopwatch.lap("evidence")
             if channel.tally.fault:
                 complain(f"{channel.camera.id}: {channel.tally.fault}")
 

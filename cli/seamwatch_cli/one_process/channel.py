@@ -4,6 +4,7 @@ import dataclasses
 import threading
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from functools import partial
 
 from seamwatch.errors import SeamwatchError
 from seamwatch.settings import settings_version
@@ -14,9 +15,11 @@ from seamwatch.v1.frames_pb2 import FrameRecord, Recording
 from seamwatch.v1.status_pb2 import CameraStatus
 from seamwatch.v1.tracks_pb2 import TrackerState
 from seamwatch_cli.annotate import Annotator
+from seamwatch_cli.one_process.control_room import ControlRoom
 from seamwatch_cli.one_process.results import Results
 from seamwatch_detector.model import Model
 from seamwatch_detector.model_store import ModelStore
+from seamwatch_detector.previews import Previews
 from seamwatch_ingest.live_feed import LiveFeed
 from seamwatch_ingest.mot_folder import MotDetections
 from seamwatch_ingest.recordings import fingerprint, open_recording, read_records
@@ -52,6 +55,7 @@ class Channel:
     expected_frames: int = 0
     tally: Tally = field(default_factory=Tally)
     annotator: Annotator | None = None
+    previews: Previews | None = None
 
     @property
     def is_live(self) -> bool:
@@ -74,20 +78,30 @@ class Channel:
             results.add(events, self.stored)
 
 
-def open_channel(site: Site, camera: Camera, models: ModelStore, results: Results, *, replace: bool) -> Channel:
+def open_channel(
+    site: Site, camera: Camera, models: ModelStore, results: Results, room: ControlRoom, *, replace: bool
+) -> Channel:
     location = site.locate(camera)
     earlier = {row.recording: row for row in results.store.progress() if row.camera == camera.id}
     model: Model | None
     if isinstance(location, str):
-        model = models.get(camera.model)
+        model = models.for_settings(camera.settings_json())
         stored = earlier.get("", Progress(camera.id, ""))
         stamper = Stamper(camera.settings_json(), None, last_us=stored.time_us)
-        feed = LiveFeed(location, camera.fps, stamper, DECODING_PATIENCE, give_up_on_login=True)
+        feed = LiveFeed(
+            location,
+            camera.fps,
+            stamper,
+            DECODING_PATIENCE,
+            partial(room.inputs.drive, camera.id),
+            give_up_on_login=True,
+        )
         tracker = Tracker(TrackerState.FromString(stored.tracker_state) if stored.tracker_state else None)
         channel = Channel(camera, feed.records, tracker, _rules_of(stored), stored)
+        channel.previews = Previews(camera.id, room.inputs, lambda picture: room.gallery.post(picture, now_us()))
     else:
         source = open_recording(location, camera)
-        model = None if isinstance(source, MotDetections) else models.get(camera.model)
+        model = None if isinstance(source, MotDetections) else models.for_settings(camera.settings_json())
         analysis = f"{settings_version(camera.settings_json())} {model.version if model else ''}"
         start_us = to_us(camera.start_time) if camera.start_time else now_us()
         fresh = Progress(camera.id, fingerprint(source, camera), start_us, start_us - 1, analysis)

@@ -5,6 +5,8 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 
 from seamwatch.errors import describe
+from seamwatch.hardware import usable_cores
+from seamwatch.site import Site
 from seamwatch.stopwatch import Stopwatch
 from seamwatch.times import SECOND, now_us
 from seamwatch.v1.frames_pb2 import End, FrameRecord
@@ -16,17 +18,25 @@ from seamwatch_detector.batcher import Batcher
 from seamwatch_detector.decoder import Decoder
 from seamwatch_detector.detector import Job, complete_each, prepare
 from seamwatch_detector.model_store import ModelStore
-from seamwatch_detector.runtime import usable_cores
+from seamwatch_storage.evidence.recent_footage import RecentFootage
 
 DECODERS_A_CORE = 3
 """Live cameras take turns: with all of them decoding at once, an overloaded main thread would hardly ever run."""
 
 
 class Pipeline:
-    def __init__(self, channels: list[Channel], models: ModelStore, results: Results, batch_size: int) -> None:
+    def __init__(
+        self,
+        channels: list[Channel],
+        models: ModelStore,
+        results: Results,
+        footage: RecentFootage | None,
+        site: Site,
+    ) -> None:
         self.stopwatch = Stopwatch()
-        self._models, self._results = models, results
-        self._batcher: Batcher[Channel] = Batcher(batch_size)
+        self._models, self._results, self._footage = models, results, footage
+        self._batcher: Batcher[Channel] = Batcher(site.batch_size)
+        self._on_gpu = site.decoder == "nvdec"
         self._live_decoders = ThreadPoolExecutor(DECODERS_A_CORE * usable_cores())
         self._running = {channel: threading.Event() for channel in channels}
         """With the flag that stops each one's threads."""
@@ -54,11 +64,13 @@ class Pipeline:
                 thread.join(timeout=2)
 
     def _feed(self, channel: Channel, stop: threading.Event) -> None:
-        decoder = Decoder()
+        decoder = Decoder(on_gpu=self._on_gpu)
         try:
             for record in self.stopwatch.laps("ingest", channel.records(stop)):
                 if stop.is_set():
                     return
+                if self._footage:
+                    self._footage.add(channel.camera.id, record)
                 if channel.is_live:
                     for job in self._live_decoders.submit(self._decode, channel, decoder, record).result():
                         channel.tally.thinned += self._batcher.put_thinning(channel, job)
@@ -71,7 +83,11 @@ class Pipeline:
     def _decode(self, channel: Channel, decoder: Decoder, record: FrameRecord) -> list[Job]:
         frames = list(decoder.push(record))
         self.stopwatch.lap("decode")
-        jobs = [prepare(frame, self._models.get, PREVIEW_SIDE if channel.annotator else 0) for frame in frames]
+        jobs = []
+        for frame in frames:
+            watched = channel.previews.side_wanted(now_us()) if channel.previews else 0
+            side = PREVIEW_SIDE if channel.annotator else watched
+            jobs.append(prepare(frame, self._models.for_settings, side, is_watched=watched > 0))
         self.stopwatch.lap("scale")
         return jobs
 
@@ -96,6 +112,8 @@ class Pipeline:
         channel.tally.frames += observation.HasField("detections")
         if channel.is_live:
             channel.tally.longest_delay = max(channel.tally.longest_delay, (now_us() - observation.time_us) / SECOND)
+        if channel.previews:
+            channel.previews.publish(job)
         if channel.annotator:
             channel.annotator.add(record, events, job.preview)
             watch.lap("annotate")

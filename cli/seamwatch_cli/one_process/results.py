@@ -1,5 +1,6 @@
 """The output folder: the database, and events.jsonl as its copy."""
 
+import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
@@ -15,20 +16,24 @@ from seamwatch_storage.store import Progress, Store
 
 DATABASE = "seamwatch.sqlite"
 EVENT_LINES = "events.jsonl"
+CALENDAR = "calendar.json"
 
 
 class Results:
     def __init__(self, folder: Path, store: Store) -> None:
         self.folder, self.store = folder, store
         self.listeners: list[Callable[[Event], None]] = []
+        self._writing = threading.Lock()
+        """Operators' actions come from the API's threads."""
         # A crash can fall between the database's commit and the line.
         if self._count_lines() != store.count():
             self._rewrite_lines()
 
-    def add(self, events: Sequence[Event], reached: Progress) -> None:
-        if added := self.store.add(events, reached):
-            with (self.folder / EVENT_LINES).open("a", encoding="utf-8") as lines:
-                lines.writelines(event_json(event) + "\n" for event in added)
+    def add(self, events: Sequence[Event], reached: Progress | None) -> None:
+        with self._writing:
+            if added := self.store.add(events, reached):
+                with (self.folder / EVENT_LINES).open("a", encoding="utf-8") as lines:
+                    lines.writelines(event_json(event) + "\n" for event in added)
         for event in added:
             for listener in self.listeners:
                 listener(event)

@@ -68,9 +68,9 @@ def print_summary(summary: dict[str, Any], results: Results) -> None:
 
 
 def announce(event: Event) -> None:
-    """Print alarms and gaps as they happen. Counts are too many."""
-    if event.kind != "count":
+    """Print alarms and gaps as they happen. Counts and sizes are too many."""
+    if event.kind not in ("count", "size"):
         line = event_line(event)
         when = line["time"][:19] + "Z" if line["offset"] is None else f"{line['offset']:8.2f} s"
-        what = " ".join(filter(None, [event.kind, line["state"]]))
+        what = " ".join(filter(None, [event.kind, line["state"], event.details.value, event.details.alarm]))
         say(f"{when}  {event.camera}  {what}" + (f" ({event.details.reason})" if event.details.reason else ""))

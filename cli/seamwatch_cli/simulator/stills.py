@@ -2,11 +2,11 @@
 
 from pathlib import Path
 
-import cv2
 import numpy as np
 
 from seamwatch.arrays import Floats, Picture
 from seamwatch.geometry import areas, centres, sizes
+from seamwatch.images import jpeg
 from seamwatch_cli.simulator.belt import Belt, Placed, View
 
 STILLS_A_BELT = 2
@@ -25,7 +25,7 @@ def write_stills(folder: Path, count: int) -> None:
         belt = Belt(view, rng)
         for index in range(first, min(first + STILLS_A_BELT, count)):
             picture, boxes = _still(belt, rng)
-            cv2.imencode(".jpg", picture[..., ::-1])[1].tofile(folder / f"images/train/{index}.jpg")
+            (folder / f"images/train/{index}.jpg").write_bytes(jpeg(picture, quality=95))
             rows = np.c_[np.zeros(len(boxes)), centres(boxes), sizes(boxes)]
             np.savetxt(folder / f"labels/train/{index}.txt", rows, fmt=["%d"] + ["%.5f"] * 4)
 

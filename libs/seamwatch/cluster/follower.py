@@ -1,7 +1,7 @@
 """Follows many topics on one connection, and pauses each whose reader falls behind."""
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any, Generic
 
@@ -17,10 +17,10 @@ POLL_MS = 250
 
 
 class Subscription(Generic[Body]):
-    def __init__(self, kind: type[Body], offset: int) -> None:
+    def __init__(self, kind: type[Body], offset: int, wake: Callable[[], None] | None) -> None:
         self.offset = offset
         """Of the first record that `take` has not given."""
-        self._kind = kind
+        self._kind, self._wake = kind, wake
         self._waiting: list[Any] = []
         self._bytes = 0
         self._fault: Exception | None = None
@@ -46,6 +46,8 @@ class Subscription(Generic[Body]):
             self._bytes += sum(len(record.value or b"") for record in records)
             self._fault = self._fault or fault
             self._arrived.notify()
+        if self._wake:
+            self._wake()
 
 
 class Follower:
@@ -57,8 +59,10 @@ class Follower:
         self._thread.start()
 
     @contextmanager
-    def follow(self, topic: str, kind: type[Body], offset: int) -> Iterator[Subscription[Body]]:
-        part, subscription = TopicPartition(topic, 0), Subscription(kind, offset)
+    def follow(
+        self, topic: str, kind: type[Body], offset: int, wake: Callable[[], None] | None = None
+    ) -> Iterator[Subscription[Body]]:
+        part, subscription = TopicPartition(topic, 0), Subscription(kind, offset, wake)
         self._wanted[part] = subscription
         try:
             yield subscription

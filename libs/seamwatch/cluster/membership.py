@@ -18,7 +18,7 @@ SESSION_MS = 6000
 
 
 class Membership(ConsumerRebalanceListener):  # type: ignore[misc]
-    def __init__(self, clients: Clients, group: str, topics: Collection[str]) -> None:
+    def __init__(self, clients: Clients, group: str) -> None:
         self._consumer = clients.consumer(
             group_id=group,
             partition_assignment_strategy=[CooperativeStickyAssignor],
@@ -29,6 +29,8 @@ class Membership(ConsumerRebalanceListener):  # type: ignore[misc]
         self._share: set[str] = set()
         self._commit: Any = None
         self._commit_deadline = 0.0
+
+    def subscribe(self, topics: Collection[str]) -> None:
         self._consumer.subscribe(list(topics), listener=self)
 
     def poll(self, seconds: float) -> set[str]:

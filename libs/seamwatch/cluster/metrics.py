@@ -1,6 +1,9 @@
 """Prometheus metrics."""
 
-from collections.abc import Iterator
+import threading
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 
 from prometheus_client import REGISTRY, Counter, Gauge, Histogram
 from prometheus_client.core import CounterMetricFamily
@@ -17,7 +20,14 @@ GAP_SECONDS = Counter("seamwatch_gap_seconds", "Time that was not analysed", ["c
 TAKEOVERS = Counter("seamwatch_takeovers", "Times that this service has taken a topic over")
 IGNORED = Counter("seamwatch_ignored_records", "Records that did not count or could not be read")
 STORED = Counter("seamwatch_stored_events", "Events that this replica was the first to store")
+CAMERAS = Gauge("seamwatch_cameras", "Cameras that this replica holds")
+SITE_FILE_CURRENT = Gauge("seamwatch_site_file_current", "0 while the site file is wrong, and an older one is in use")
+QUALITIES = Gauge("seamwatch_cameras_by_quality", "Cameras, as the API shows them", ["quality"])
 STAGES = Stopwatch()
+READY = threading.Event()
+STUCK_SECONDS = 900
+"""One step of work that takes longer never ends. TensorRT's first may take minutes."""
+_steps_began: dict[str, float | None] = {}
 
 
 class _StageTimes(Collector):
@@ -35,3 +45,26 @@ def note_frames(camera: str, count: int, time_us: int, *, live: bool) -> None:
     FRAMES.labels(camera).inc(count)
     if live:
         LAG.labels(camera).set((now_us() - time_us) / SECOND)
+
+
+def forget(camera: str) -> None:
+    """A camera that has gone to another replica must not go on showing its last lag here."""
+    with suppress(KeyError):
+        LAG.remove(camera)
+
+
+def note_oldest_step(starts: Iterable[float | None]) -> None:
+    _steps_began["cameras"] = min(filter(None, starts), default=None)
+
+
+@contextmanager
+def watched_step() -> Iterator[None]:
+    _steps_began["inference"] = time.monotonic()
+    try:
+        yield
+    finally:
+        _steps_began["inference"] = None
+
+
+def is_alive() -> bool:
+    return all(time.monotonic() - began < STUCK_SECONDS for began in list(_steps_began.values()) if began)

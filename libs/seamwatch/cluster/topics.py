@@ -15,8 +15,10 @@ HOUR_MS = 3_600_000
 
 class Topics:
     def __init__(self, site: Site) -> None:
-        self._site, self._kafka = site, site.cluster.kafka
-        self.events, self.status = f"{self._kafka.prefix}.events", f"{self._kafka.prefix}.status"
+        self._kafka = site.cluster.kafka
+        self.events, self.actions, self.status, self.inputs, self.pictures = (
+            f"{self._kafka.prefix}.{name}" for name in ("events", "actions", "status", "inputs", "pictures")
+        )
 
     def frames(self, camera: str) -> str:
         return self._of("frames", camera)
@@ -30,9 +32,9 @@ class Topics:
     def group(self, service: str) -> str:
         return f"{self._kafka.prefix}.{service}"
 
-    def make(self, clients: Clients) -> None:
+    def make(self, clients: Clients, site: Site, *, only_missing: bool = False) -> None:
         """Create the topics that are missing, and give all the site file's lifetimes."""
-        lifetimes = self._lifetimes()
+        lifetimes = self._lifetimes(site)
         layout = {"num_partitions": 1, "replication_factor": self._kafka.replicas or -1}
         with closing(clients.admin()) as admin:
             existing = set(admin.list_topics())
@@ -42,16 +44,17 @@ class Topics:
             for made in admin.create_topics(missing, raise_errors=False)["topics"] if missing else []:
                 if made["error_code"] not in (0, TopicAlreadyExistsError.errno):
                     raise for_code(made["error_code"])(made["error_message"])
-            if kept := sorted(existing & lifetimes.keys()):
+            if not only_missing and (kept := sorted(existing & lifetimes.keys())):
                 changes = [ConfigResource(ConfigResourceType.TOPIC, name, lifetimes[name]) for name in kept]
                 admin.alter_configs(changes, raise_on_unknown=False)
 
-    def _lifetimes(self) -> dict[str, dict[str, str]]:
+    def _lifetimes(self, site: Site) -> dict[str, dict[str, str]]:
         kafka = self._kafka
         frames = _lifetime(kafka.frames_hours, kafka.frames_gigabytes)
         tracks = _lifetime(24 * kafka.tracks_days, kafka.tracks_gigabytes)
-        lifetimes = {self.events: tracks, self.status: _lifetime(hours=1, gigabytes=1)}
-        for camera in self._site.cameras:
+        lifetimes = {self.events: tracks, self.actions: tracks, self.pictures: _lifetime(hours=0.1, gigabytes=1)}
+        lifetimes |= dict.fromkeys([self.status, self.inputs], _lifetime(hours=1, gigabytes=1))
+        for camera in site.cameras:
             lifetimes |= {
                 self.frames(camera.id): frames,
                 self.tracks(camera.id): tracks,

@@ -24,7 +24,7 @@ class DisplacedError(SeamwatchError):
 
 
 class Writer:
-    """Appends to topics that have many writers. Used from one thread."""
+    """Appends to topics that have many writers. Used from one thread at a time."""
 
     def __init__(self, producer: KafkaProducer, stop: threading.Event) -> None:
         self._producer, self._stop = producer, stop
@@ -48,12 +48,14 @@ class Writer:
             self._confirmed += 1
         return self._confirmed
 
-    def wait_for_room(self) -> None:
-        while self.sent - self.confirmed() >= WINDOW_RECORDS or self._bytes >= WINDOW_BYTES:
-            self._pause()
+    def has_room(self) -> bool:
+        return self.sent - self.confirmed() < WINDOW_RECORDS and self._bytes < WINDOW_BYTES
+
+    def is_flushed(self) -> bool:
+        return self.confirmed() == self.sent
 
     def flush(self) -> None:
-        while self.confirmed() < self.sent:
+        while not self.is_flushed():
             self._pause()
 
     def _pause(self) -> None:

@@ -4,6 +4,7 @@ import grpc
 import warnings
 
 from seamwatch.v1 import api_pb2 as seamwatch_dot_v1_dot_api__pb2
+from seamwatch.v1 import events_pb2 as seamwatch_dot_v1_dot_events__pb2
 
 GRPC_GENERATED_VERSION = '1.86.1'
 GRPC_VERSION = grpc.__version__
@@ -49,6 +50,41 @@ class SeamwatchStub:
                 request_serializer=seamwatch_dot_v1_dot_api__pb2.CamerasRequest.SerializeToString,
                 response_deserializer=seamwatch_dot_v1_dot_api__pb2.ActiveAlarmsResponse.FromString,
                 _registered_method=True)
+        self.GetPictures = channel.unary_unary(
+                '/seamwatch.v1.Seamwatch/GetPictures',
+                request_serializer=seamwatch_dot_v1_dot_api__pb2.PicturesRequest.SerializeToString,
+                response_deserializer=seamwatch_dot_v1_dot_api__pb2.PicturesResponse.FromString,
+                _registered_method=True)
+        self.GetEvidence = channel.unary_stream(
+                '/seamwatch.v1.Seamwatch/GetEvidence',
+                request_serializer=seamwatch_dot_v1_dot_api__pb2.EvidenceRequest.SerializeToString,
+                response_deserializer=seamwatch_dot_v1_dot_api__pb2.EvidenceChunk.FromString,
+                _registered_method=True)
+        self.Acknowledge = channel.unary_unary(
+                '/seamwatch.v1.Seamwatch/Acknowledge',
+                request_serializer=seamwatch_dot_v1_dot_api__pb2.AlarmAction.SerializeToString,
+                response_deserializer=seamwatch_dot_v1_dot_events__pb2.Event.FromString,
+                _registered_method=True)
+        self.Shelve = channel.unary_unary(
+                '/seamwatch.v1.Seamwatch/Shelve',
+                request_serializer=seamwatch_dot_v1_dot_api__pb2.AlarmAction.SerializeToString,
+                response_deserializer=seamwatch_dot_v1_dot_events__pb2.Event.FromString,
+                _registered_method=True)
+        self.Unshelve = channel.unary_unary(
+                '/seamwatch.v1.Seamwatch/Unshelve',
+                request_serializer=seamwatch_dot_v1_dot_api__pb2.AlarmAction.SerializeToString,
+                response_deserializer=seamwatch_dot_v1_dot_events__pb2.Event.FromString,
+                _registered_method=True)
+        self.RaiseTestAlarm = channel.unary_unary(
+                '/seamwatch.v1.Seamwatch/RaiseTestAlarm',
+                request_serializer=seamwatch_dot_v1_dot_api__pb2.AlarmAction.SerializeToString,
+                response_deserializer=seamwatch_dot_v1_dot_events__pb2.Event.FromString,
+                _registered_method=True)
+        self.ReportDrive = channel.unary_unary(
+                '/seamwatch.v1.Seamwatch/ReportDrive',
+                request_serializer=seamwatch_dot_v1_dot_api__pb2.DriveReport.SerializeToString,
+                response_deserializer=seamwatch_dot_v1_dot_api__pb2.DriveReport.FromString,
+                _registered_method=True)
         self.ListEvents = channel.unary_unary(
                 '/seamwatch.v1.Seamwatch/ListEvents',
                 request_serializer=seamwatch_dot_v1_dot_api__pb2.ListEventsRequest.SerializeToString,
@@ -58,6 +94,11 @@ class SeamwatchStub:
                 '/seamwatch.v1.Seamwatch/GetTotals',
                 request_serializer=seamwatch_dot_v1_dot_api__pb2.TotalsRequest.SerializeToString,
                 response_deserializer=seamwatch_dot_v1_dot_api__pb2.TotalsResponse.FromString,
+                _registered_method=True)
+        self.GetTrends = channel.unary_unary(
+                '/seamwatch.v1.Seamwatch/GetTrends',
+                request_serializer=seamwatch_dot_v1_dot_api__pb2.TrendsRequest.SerializeToString,
+                response_deserializer=seamwatch_dot_v1_dot_api__pb2.TrendsResponse.FromString,
                 _registered_method=True)
         self.StreamEvents = channel.unary_stream(
                 '/seamwatch.v1.Seamwatch/StreamEvents',
@@ -70,14 +111,14 @@ class SeamwatchServicer:
     """Missing associated documentation comment in .proto file."""
 
     def ListCameras(self, request, context):
-        """These three go on working while the database is down.
+        """These go on working while the database is down.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def WatchCameras(self, request, context):
-        """Replies at once, then every second, and whenever an alarm is raised or cleared.
+        """Replies at once, then twice a second, and whenever an alarm changes.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -89,6 +130,51 @@ class SeamwatchServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def GetPictures(self, request, context):
+        """Pictures are made only while somebody keeps asking, so the first reply is empty.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetEvidence(self, request, context):
+        """Missing associated documentation comment in .proto file."""
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Acknowledge(self, request, context):
+        """So do these, which need the operate token. An action is on record once its event is returned.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Shelve(self, request, context):
+        """Missing associated documentation comment in .proto file."""
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Unshelve(self, request, context):
+        """Missing associated documentation comment in .proto file."""
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def RaiseTestAlarm(self, request, context):
+        """Missing associated documentation comment in .proto file."""
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ReportDrive(self, request, context):
+        """Repeat it every few seconds: an old report counts as none.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def ListEvents(self, request, context):
         """Missing associated documentation comment in .proto file."""
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
@@ -96,6 +182,12 @@ class SeamwatchServicer:
         raise NotImplementedError('Method not implemented!')
 
     def GetTotals(self, request, context):
+        """Missing associated documentation comment in .proto file."""
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetTrends(self, request, context):
         """Missing associated documentation comment in .proto file."""
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -126,6 +218,41 @@ def add_SeamwatchServicer_to_server(servicer, server):
                     request_deserializer=seamwatch_dot_v1_dot_api__pb2.CamerasRequest.FromString,
                     response_serializer=seamwatch_dot_v1_dot_api__pb2.ActiveAlarmsResponse.SerializeToString,
             ),
+            'GetPictures': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetPictures,
+                    request_deserializer=seamwatch_dot_v1_dot_api__pb2.PicturesRequest.FromString,
+                    response_serializer=seamwatch_dot_v1_dot_api__pb2.PicturesResponse.SerializeToString,
+            ),
+            'GetEvidence': grpc.unary_stream_rpc_method_handler(
+                    servicer.GetEvidence,
+                    request_deserializer=seamwatch_dot_v1_dot_api__pb2.EvidenceRequest.FromString,
+                    response_serializer=seamwatch_dot_v1_dot_api__pb2.EvidenceChunk.SerializeToString,
+            ),
+            'Acknowledge': grpc.unary_unary_rpc_method_handler(
+                    servicer.Acknowledge,
+                    request_deserializer=seamwatch_dot_v1_dot_api__pb2.AlarmAction.FromString,
+                    response_serializer=seamwatch_dot_v1_dot_events__pb2.Event.SerializeToString,
+            ),
+            'Shelve': grpc.unary_unary_rpc_method_handler(
+                    servicer.Shelve,
+                    request_deserializer=seamwatch_dot_v1_dot_api__pb2.AlarmAction.FromString,
+                    response_serializer=seamwatch_dot_v1_dot_events__pb2.Event.SerializeToString,
+            ),
+            'Unshelve': grpc.unary_unary_rpc_method_handler(
+                    servicer.Unshelve,
+                    request_deserializer=seamwatch_dot_v1_dot_api__pb2.AlarmAction.FromString,
+                    response_serializer=seamwatch_dot_v1_dot_events__pb2.Event.SerializeToString,
+            ),
+            'RaiseTestAlarm': grpc.unary_unary_rpc_method_handler(
+                    servicer.RaiseTestAlarm,
+                    request_deserializer=seamwatch_dot_v1_dot_api__pb2.AlarmAction.FromString,
+                    response_serializer=seamwatch_dot_v1_dot_events__pb2.Event.SerializeToString,
+            ),
+            'ReportDrive': grpc.unary_unary_rpc_method_handler(
+                    servicer.ReportDrive,
+                    request_deserializer=seamwatch_dot_v1_dot_api__pb2.DriveReport.FromString,
+                    response_serializer=seamwatch_dot_v1_dot_api__pb2.DriveReport.SerializeToString,
+            ),
             'ListEvents': grpc.unary_unary_rpc_method_handler(
                     servicer.ListEvents,
                     request_deserializer=seamwatch_dot_v1_dot_api__pb2.ListEventsRequest.FromString,
@@ -135,6 +262,11 @@ def add_SeamwatchServicer_to_server(servicer, server):
                     servicer.GetTotals,
                     request_deserializer=seamwatch_dot_v1_dot_api__pb2.TotalsRequest.FromString,
                     response_serializer=seamwatch_dot_v1_dot_api__pb2.TotalsResponse.SerializeToString,
+            ),
+            'GetTrends': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetTrends,
+                    request_deserializer=seamwatch_dot_v1_dot_api__pb2.TrendsRequest.FromString,
+                    response_serializer=seamwatch_dot_v1_dot_api__pb2.TrendsResponse.SerializeToString,
             ),
             'StreamEvents': grpc.unary_stream_rpc_method_handler(
                     servicer.StreamEvents,
@@ -234,6 +366,195 @@ class Seamwatch:
             _registered_method=True)
 
     @staticmethod
+    def GetPictures(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/seamwatch.v1.Seamwatch/GetPictures',
+            seamwatch_dot_v1_dot_api__pb2.PicturesRequest.SerializeToString,
+            seamwatch_dot_v1_dot_api__pb2.PicturesResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetEvidence(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(
+            request,
+            target,
+            '/seamwatch.v1.Seamwatch/GetEvidence',
+            seamwatch_dot_v1_dot_api__pb2.EvidenceRequest.SerializeToString,
+            seamwatch_dot_v1_dot_api__pb2.EvidenceChunk.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Acknowledge(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/seamwatch.v1.Seamwatch/Acknowledge',
+            seamwatch_dot_v1_dot_api__pb2.AlarmAction.SerializeToString,
+            seamwatch_dot_v1_dot_events__pb2.Event.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Shelve(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/seamwatch.v1.Seamwatch/Shelve',
+            seamwatch_dot_v1_dot_api__pb2.AlarmAction.SerializeToString,
+            seamwatch_dot_v1_dot_events__pb2.Event.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Unshelve(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/seamwatch.v1.Seamwatch/Unshelve',
+            seamwatch_dot_v1_dot_api__pb2.AlarmAction.SerializeToString,
+            seamwatch_dot_v1_dot_events__pb2.Event.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def RaiseTestAlarm(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/seamwatch.v1.Seamwatch/RaiseTestAlarm',
+            seamwatch_dot_v1_dot_api__pb2.AlarmAction.SerializeToString,
+            seamwatch_dot_v1_dot_events__pb2.Event.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ReportDrive(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/seamwatch.v1.Seamwatch/ReportDrive',
+            seamwatch_dot_v1_dot_api__pb2.DriveReport.SerializeToString,
+            seamwatch_dot_v1_dot_api__pb2.DriveReport.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
     def ListEvents(request,
             target,
             options=(),
@@ -277,6 +598,33 @@ class Seamwatch:
             '/seamwatch.v1.Seamwatch/GetTotals',
             seamwatch_dot_v1_dot_api__pb2.TotalsRequest.SerializeToString,
             seamwatch_dot_v1_dot_api__pb2.TotalsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetTrends(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/seamwatch.v1.Seamwatch/GetTrends',
+            seamwatch_dot_v1_dot_api__pb2.TrendsRequest.SerializeToString,
+            seamwatch_dot_v1_dot_api__pb2.TrendsResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -7,8 +7,17 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 
 DESCRIPTOR: _descriptor.FileDescriptor
 
+class Drive(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
+    __slots__ = ()
+    DRIVE_UNKNOWN: _ClassVar[Drive]
+    DRIVE_RUNNING: _ClassVar[Drive]
+    DRIVE_STOPPED: _ClassVar[Drive]
+DRIVE_UNKNOWN: Drive
+DRIVE_RUNNING: Drive
+DRIVE_STOPPED: Drive
+
 class FrameRecord(_message.Message):
-    __slots__ = ("number", "time_us", "stamp", "packet", "detections", "no_video", "end", "clock_step_us", "reconnected")
+    __slots__ = ("number", "time_us", "stamp", "packet", "detections", "no_video", "end", "clock_step_us", "reconnected", "drive")
     NUMBER_FIELD_NUMBER: _ClassVar[int]
     TIME_US_FIELD_NUMBER: _ClassVar[int]
     STAMP_FIELD_NUMBER: _ClassVar[int]
@@ -18,6 +27,7 @@ class FrameRecord(_message.Message):
     END_FIELD_NUMBER: _ClassVar[int]
     CLOCK_STEP_US_FIELD_NUMBER: _ClassVar[int]
     RECONNECTED_FIELD_NUMBER: _ClassVar[int]
+    DRIVE_FIELD_NUMBER: _ClassVar[int]
     number: int
     time_us: int
     stamp: Stamp
@@ -27,7 +37,8 @@ class FrameRecord(_message.Message):
     end: End
     clock_step_us: int
     reconnected: bool
-    def __init__(self, number: _Optional[int] = ..., time_us: _Optional[int] = ..., stamp: _Optional[_Union[Stamp, _Mapping]] = ..., packet: _Optional[_Union[Packet, _Mapping]] = ..., detections: _Optional[_Union[Detections, _Mapping]] = ..., no_video: _Optional[_Union[NoVideo, _Mapping]] = ..., end: _Optional[_Union[End, _Mapping]] = ..., clock_step_us: _Optional[int] = ..., reconnected: _Optional[bool] = ...) -> None: ...
+    drive: Drive
+    def __init__(self, number: _Optional[int] = ..., time_us: _Optional[int] = ..., stamp: _Optional[_Union[Stamp, _Mapping]] = ..., packet: _Optional[_Union[Packet, _Mapping]] = ..., detections: _Optional[_Union[Detections, _Mapping]] = ..., no_video: _Optional[_Union[NoVideo, _Mapping]] = ..., end: _Optional[_Union[End, _Mapping]] = ..., clock_step_us: _Optional[int] = ..., reconnected: _Optional[bool] = ..., drive: _Optional[_Union[Drive, str]] = ...) -> None: ...
 
 class Stamp(_message.Message):
     __slots__ = ("settings_json", "recording", "frame_interval_us")

@@ -25,7 +25,7 @@ _sym_db = _symbol_database.Default()
 from seamwatch.v1 import tracks_pb2 as seamwatch_dot_v1_dot_tracks__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1bseamwatch/v1/tracking.proto\x12\x0cseamwatch.v1\x1a\x19seamwatch/v1/tracks.proto\"O\n\x0cTrackRequest\x12\x0e\n\x06\x63\x61mera\x18\x01 \x01(\t\x12/\n\x0cobservations\x18\x02 \x03(\x0b\x32\x19.seamwatch.v1.Observation\"O\n\x0f\x41\x63knowledgement\x12\x0f\n\x07time_us\x18\x01 \x01(\x03\x12\x15\n\rframes_offset\x18\x02 \x01(\x03\x12\x14\n\x0cobservations\x18\x03 \x01(\x04\x32R\n\x08Tracking\x12\x46\n\x05Track\x12\x1a.seamwatch.v1.TrackRequest\x1a\x1d.seamwatch.v1.Acknowledgement(\x01\x30\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1bseamwatch/v1/tracking.proto\x12\x0cseamwatch.v1\x1a\x19seamwatch/v1/tracks.proto\"<\n\x0cTrackRequest\x12,\n\x07updates\x18\x01 \x03(\x0b\x32\x1b.seamwatch.v1.SessionUpdate\"p\n\rSessionUpdate\x12\x0f\n\x07session\x18\x01 \x01(\x04\x12\x0e\n\x06\x63\x61mera\x18\x02 \x01(\t\x12/\n\x0cobservations\x18\x03 \x03(\x0b\x32\x19.seamwatch.v1.Observation\x12\r\n\x05\x63lose\x18\x04 \x01(\x08\"E\n\nTrackReply\x12\x37\n\x10\x61\x63knowledgements\x18\x01 \x03(\x0b\x32\x1d.seamwatch.v1.Acknowledgement\"\x80\x01\n\x0f\x41\x63knowledgement\x12\x0f\n\x07time_us\x18\x01 \x01(\x03\x12\x15\n\rframes_offset\x18\x02 \x01(\x03\x12\x14\n\x0cobservations\x18\x03 \x01(\x04\x12\x0f\n\x07session\x18\x04 \x01(\x04\x12\r\n\x05\x66\x61ult\x18\x05 \x01(\t\x12\x0f\n\x07lasting\x18\x06 \x01(\x08\x32M\n\x08Tracking\x12\x41\n\x05Track\x12\x1a.seamwatch.v1.TrackRequest\x1a\x18.seamwatch.v1.TrackReply(\x01\x30\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -33,9 +33,13 @@ _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'seamwatch.v1.tracking_pb2',
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
   _globals['_TRACKREQUEST']._serialized_start=72
-  _globals['_TRACKREQUEST']._serialized_end=151
-  _globals['_ACKNOWLEDGEMENT']._serialized_start=153
-  _globals['_ACKNOWLEDGEMENT']._serialized_end=232
-  _globals['_TRACKING']._serialized_start=234
-  _globals['_TRACKING']._serialized_end=316
+  _globals['_TRACKREQUEST']._serialized_end=132
+  _globals['_SESSIONUPDATE']._serialized_start=134
+  _globals['_SESSIONUPDATE']._serialized_end=246
+  _globals['_TRACKREPLY']._serialized_start=248
+  _globals['_TRACKREPLY']._serialized_end=317
+  _globals['_ACKNOWLEDGEMENT']._serialized_start=320
+  _globals['_ACKNOWLEDGEMENT']._serialized_end=448
+  _globals['_TRACKING']._serialized_start=450
+  _globals['_TRACKING']._serialized_end=527
 # @@protoc_insertion_point(module_scope)

@@ -37,7 +37,7 @@ class TrackingStub:
         self.Track = channel.stream_stream(
                 '/seamwatch.v1.Tracking/Track',
                 request_serializer=seamwatch_dot_v1_dot_tracking__pb2.TrackRequest.SerializeToString,
-                response_deserializer=seamwatch_dot_v1_dot_tracking__pb2.Acknowledgement.FromString,
+                response_deserializer=seamwatch_dot_v1_dot_tracking__pb2.TrackReply.FromString,
                 _registered_method=True)
 
 
@@ -45,7 +45,7 @@ class TrackingServicer:
     """Missing associated documentation comment in .proto file."""
 
     def Track(self, request_iterator, context):
-        """One stream a camera. The tracker takes the camera over, and its first reply says where to go on.
+        """One stream carries many cameras, each in a session of its own.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -57,7 +57,7 @@ def add_TrackingServicer_to_server(servicer, server):
             'Track': grpc.stream_stream_rpc_method_handler(
                     servicer.Track,
                     request_deserializer=seamwatch_dot_v1_dot_tracking__pb2.TrackRequest.FromString,
-                    response_serializer=seamwatch_dot_v1_dot_tracking__pb2.Acknowledgement.SerializeToString,
+                    response_serializer=seamwatch_dot_v1_dot_tracking__pb2.TrackReply.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -86,7 +86,7 @@ class Tracking:
             target,
             '/seamwatch.v1.Tracking/Track',
             seamwatch_dot_v1_dot_tracking__pb2.TrackRequest.SerializeToString,
-            seamwatch_dot_v1_dot_tracking__pb2.Acknowledgement.FromString,
+            seamwatch_dot_v1_dot_tracking__pb2.TrackReply.FromString,
             options,
             channel_credentials,
             insecure,

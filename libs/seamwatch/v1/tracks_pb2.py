@@ -25,7 +25,7 @@ _sym_db = _symbol_database.Default()
 from seamwatch.v1 import frames_pb2 as seamwatch_dot_v1_dot_frames__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19seamwatch/v1/tracks.proto\x12\x0cseamwatch.v1\x1a\x19seamwatch/v1/frames.proto\"\xeb\x01\n\x0bObservation\x12\x0f\n\x07time_us\x18\x01 \x01(\x03\x12\"\n\x05stamp\x18\x02 \x01(\x0b\x32\x13.seamwatch.v1.Stamp\x12.\n\ndetections\x18\x03 \x01(\x0b\x32\x18.seamwatch.v1.DetectionsH\x00\x12)\n\x08no_video\x18\x04 \x01(\x0b\x32\x15.seamwatch.v1.NoVideoH\x00\x12 \n\x03\x65nd\x18\x05 \x01(\x0b\x32\x11.seamwatch.v1.EndH\x00\x12\x0b\n\x03gap\x18\x06 \x01(\t\x12\x15\n\rframes_offset\x18\x07 \x01(\x03\x42\x06\n\x04\x62ody\"c\n\x0bTrackRecord\x12.\n\x0bobservation\x18\x01 \x01(\x0b\x32\x19.seamwatch.v1.Observation\x12$\n\x06tracks\x18\x02 \x01(\x0b\x32\x14.seamwatch.v1.Tracks\"x\n\x06Tracks\x12\x0b\n\x03ids\x18\x01 \x03(\x04\x12\r\n\x05\x62oxes\x18\x02 \x03(\x02\x12\x12\n\ndetections\x18\x03 \x03(\x11\x12\x0f\n\x07\x63lasses\x18\x04 \x03(\r\x12-\n\tconfirmed\x18\x05 \x03(\x0b\x32\x1a.seamwatch.v1.Confirmation\"-\n\x0c\x43onfirmation\x12\n\n\x02id\x18\x01 \x01(\x04\x12\x11\n\tfirst_box\x18\x02 \x03(\x02\"\xac\x01\n\x0cTrackerState\x12\x0e\n\x06\x66ormat\x18\x01 \x01(\r\x12\x0f\n\x07time_us\x18\x02 \x01(\x03\x12\"\n\x05stamp\x18\x03 \x01(\x0b\x32\x13.seamwatch.v1.Stamp\x12\x15\n\rframe_time_us\x18\x04 \x01(\x03\x12\x0f\n\x07next_id\x18\x05 \x01(\x04\x12\x0e\n\x06tracks\x18\x06 \x03(\x01\x12\x11\n\tgalleries\x18\x07 \x03(\x0c\x12\x0c\n\x04\x66low\x18\x08 \x03(\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19seamwatch/v1/tracks.proto\x12\x0cseamwatch.v1\x1a\x19seamwatch/v1/frames.proto\"\xb3\x02\n\x0bObservation\x12\x0f\n\x07time_us\x18\x01 \x01(\x03\x12\"\n\x05stamp\x18\x02 \x01(\x0b\x32\x13.seamwatch.v1.Stamp\x12.\n\ndetections\x18\x03 \x01(\x0b\x32\x18.seamwatch.v1.DetectionsH\x00\x12)\n\x08no_video\x18\x04 \x01(\x0b\x32\x15.seamwatch.v1.NoVideoH\x00\x12 \n\x03\x65nd\x18\x05 \x01(\x0b\x32\x11.seamwatch.v1.EndH\x00\x12\x0b\n\x03gap\x18\x06 \x01(\t\x12\x15\n\rframes_offset\x18\x07 \x01(\x03\x12\"\n\x05sight\x18\x08 \x01(\x0b\x32\x13.seamwatch.v1.Sight\x12\"\n\x05\x64rive\x18\t \x01(\x0e\x32\x13.seamwatch.v1.DriveB\x06\n\x04\x62ody\"\xaa\x01\n\x05Sight\x12\x12\n\nbrightness\x18\x01 \x01(\x02\x12\x0e\n\x06\x64\x65tail\x18\x02 \x01(\x02\x12\x13\n\x0bhigh_detail\x18\x06 \x01(\x02\x12\x13\n\x0bpeak_detail\x18\x07 \x01(\x02\x12\x11\n\tthumbnail\x18\x03 \x01(\x0c\x12\x1a\n\x12keyframe_checksums\x18\x04 \x03(\x07\x12$\n\x06motion\x18\x05 \x01(\x0b\x32\x14.seamwatch.v1.Motion\">\n\x06Motion\x12\x13\n\x0binterval_us\x18\x01 \x01(\x03\x12\x0e\n\x06shifts\x18\x02 \x01(\x0c\x12\x0f\n\x07\x64\x65tails\x18\x03 \x01(\x0c\"c\n\x0bTrackRecord\x12.\n\x0bobservation\x18\x01 \x01(\x0b\x32\x19.seamwatch.v1.Observation\x12$\n\x06tracks\x18\x02 \x01(\x0b\x32\x14.seamwatch.v1.Tracks\"x\n\x06Tracks\x12\x0b\n\x03ids\x18\x01 \x03(\x04\x12\r\n\x05\x62oxes\x18\x02 \x03(\x02\x12\x12\n\ndetections\x18\x03 \x03(\x11\x12\x0f\n\x07\x63lasses\x18\x04 \x03(\r\x12-\n\tconfirmed\x18\x05 \x03(\x0b\x32\x1a.seamwatch.v1.Confirmation\"-\n\x0c\x43onfirmation\x12\n\n\x02id\x18\x01 \x01(\x04\x12\x11\n\tfirst_box\x18\x02 \x03(\x02\"\xac\x01\n\x0cTrackerState\x12\x0e\n\x06\x66ormat\x18\x01 \x01(\r\x12\x0f\n\x07time_us\x18\x02 \x01(\x03\x12\"\n\x05stamp\x18\x03 \x01(\x0b\x32\x13.seamwatch.v1.Stamp\x12\x15\n\rframe_time_us\x18\x04 \x01(\x03\x12\x0f\n\x07next_id\x18\x05 \x01(\x04\x12\x0e\n\x06tracks\x18\x06 \x03(\x01\x12\x11\n\tgalleries\x18\x07 \x03(\x0c\x12\x0c\n\x04\x66low\x18\x08 \x03(\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -33,13 +33,17 @@ _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'seamwatch.v1.tracks_pb2', _
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
   _globals['_OBSERVATION']._serialized_start=71
-  _globals['_OBSERVATION']._serialized_end=306
-  _globals['_TRACKRECORD']._serialized_start=308
-  _globals['_TRACKRECORD']._serialized_end=407
-  _globals['_TRACKS']._serialized_start=409
-  _globals['_TRACKS']._serialized_end=529
-  _globals['_CONFIRMATION']._serialized_start=531
-  _globals['_CONFIRMATION']._serialized_end=576
-  _globals['_TRACKERSTATE']._serialized_start=579
-  _globals['_TRACKERSTATE']._serialized_end=751
+  _globals['_OBSERVATION']._serialized_end=378
+  _globals['_SIGHT']._serialized_start=381
+  _globals['_SIGHT']._serialized_end=551
+  _globals['_MOTION']._serialized_start=553
+  _globals['_MOTION']._serialized_end=615
+  _globals['_TRACKRECORD']._serialized_start=617
+  _globals['_TRACKRECORD']._serialized_end=716
+  _globals['_TRACKS']._serialized_start=718
+  _globals['_TRACKS']._serialized_end=838
+  _globals['_CONFIRMATION']._serialized_start=840
+  _globals['_CONFIRMATION']._serialized_end=885
+  _globals['_TRACKERSTATE']._serialized_start=888
+  _globals['_TRACKERSTATE']._serialized_end=1060
 # @@protoc_insertion_point(module_scope)

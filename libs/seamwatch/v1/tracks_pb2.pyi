@@ -8,7 +8,7 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class Observation(_message.Message):
-    __slots__ = ("time_us", "stamp", "detections", "no_video", "end", "gap", "frames_offset")
+    __slots__ = ("time_us", "stamp", "detections", "no_video", "end", "gap", "frames_offset", "sight", "drive")
     TIME_US_FIELD_NUMBER: _ClassVar[int]
     STAMP_FIELD_NUMBER: _ClassVar[int]
     DETECTIONS_FIELD_NUMBER: _ClassVar[int]
@@ -16,6 +16,8 @@ class Observation(_message.Message):
     END_FIELD_NUMBER: _ClassVar[int]
     GAP_FIELD_NUMBER: _ClassVar[int]
     FRAMES_OFFSET_FIELD_NUMBER: _ClassVar[int]
+    SIGHT_FIELD_NUMBER: _ClassVar[int]
+    DRIVE_FIELD_NUMBER: _ClassVar[int]
     time_us: int
     stamp: _frames_pb2.Stamp
     detections: _frames_pb2.Detections
@@ -23,7 +25,37 @@ class Observation(_message.Message):
     end: _frames_pb2.End
     gap: str
     frames_offset: int
-    def __init__(self, time_us: _Optional[int] = ..., stamp: _Optional[_Union[_frames_pb2.Stamp, _Mapping]] = ..., detections: _Optional[_Union[_frames_pb2.Detections, _Mapping]] = ..., no_video: _Optional[_Union[_frames_pb2.NoVideo, _Mapping]] = ..., end: _Optional[_Union[_frames_pb2.End, _Mapping]] = ..., gap: _Optional[str] = ..., frames_offset: _Optional[int] = ...) -> None: ...
+    sight: Sight
+    drive: _frames_pb2.Drive
+    def __init__(self, time_us: _Optional[int] = ..., stamp: _Optional[_Union[_frames_pb2.Stamp, _Mapping]] = ..., detections: _Optional[_Union[_frames_pb2.Detections, _Mapping]] = ..., no_video: _Optional[_Union[_frames_pb2.NoVideo, _Mapping]] = ..., end: _Optional[_Union[_frames_pb2.End, _Mapping]] = ..., gap: _Optional[str] = ..., frames_offset: _Optional[int] = ..., sight: _Optional[_Union[Sight, _Mapping]] = ..., drive: _Optional[_Union[_frames_pb2.Drive, str]] = ...) -> None: ...
+
+class Sight(_message.Message):
+    __slots__ = ("brightness", "detail", "high_detail", "peak_detail", "thumbnail", "keyframe_checksums", "motion")
+    BRIGHTNESS_FIELD_NUMBER: _ClassVar[int]
+    DETAIL_FIELD_NUMBER: _ClassVar[int]
+    HIGH_DETAIL_FIELD_NUMBER: _ClassVar[int]
+    PEAK_DETAIL_FIELD_NUMBER: _ClassVar[int]
+    THUMBNAIL_FIELD_NUMBER: _ClassVar[int]
+    KEYFRAME_CHECKSUMS_FIELD_NUMBER: _ClassVar[int]
+    MOTION_FIELD_NUMBER: _ClassVar[int]
+    brightness: float
+    detail: float
+    high_detail: float
+    peak_detail: float
+    thumbnail: bytes
+    keyframe_checksums: _containers.RepeatedScalarFieldContainer[int]
+    motion: Motion
+    def __init__(self, brightness: _Optional[float] = ..., detail: _Optional[float] = ..., high_detail: _Optional[float] = ..., peak_detail: _Optional[float] = ..., thumbnail: _Optional[bytes] = ..., keyframe_checksums: _Optional[_Iterable[int]] = ..., motion: _Optional[_Union[Motion, _Mapping]] = ...) -> None: ...
+
+class Motion(_message.Message):
+    __slots__ = ("interval_us", "shifts", "details")
+    INTERVAL_US_FIELD_NUMBER: _ClassVar[int]
+    SHIFTS_FIELD_NUMBER: _ClassVar[int]
+    DETAILS_FIELD_NUMBER: _ClassVar[int]
+    interval_us: int
+    shifts: bytes
+    details: bytes
+    def __init__(self, interval_us: _Optional[int] = ..., shifts: _Optional[bytes] = ..., details: _Optional[bytes] = ...) -> None: ...
 
 class TrackRecord(_message.Message):
     __slots__ = ("observation", "tracks")

@@ -23,10 +23,13 @@ class Batcher(Generic[Key]):
         lock = threading.Lock()
         self._filled, self._drained = threading.Condition(lock), threading.Condition(lock)
 
+    def has_room(self, key: Key) -> bool:
+        return len(self._lanes.get(key, ())) < self._batch_size
+
     def put(self, key: Key, job: Job) -> None:
         """Wait for room, so that nothing is lost."""
         with self._drained:
-            self._drained.wait_for(lambda: len(self._lanes.get(key, ())) < self._batch_size or self._closed)
+            self._drained.wait_for(lambda: self.has_room(key) or self._closed)
             self._append(key, job)
 
     def put_thinning(self, key: Key, job: Job) -> int:
@@ -38,6 +41,8 @@ class Batcher(Generic[Key]):
                 self._waiting -= 1
                 frames += not dropped.HasField("no_video")
                 following.gap = dropped.gap or following.gap
+                if dropped.HasField("sight") and not following.HasField("sight"):
+                    following.sight.CopyFrom(dropped.sight)
             return frames
 
     def take(self, timeout: float) -> list[tuple[Key, Job]]:

@@ -1,21 +1,28 @@
 """Turns a camera's records into frames in display order, and notes what could not be decoded."""
 
 import heapq
+from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import av
 
-from seamwatch.errors import SeamwatchError
-from seamwatch.limits import MAX_PIXELS
+from seamwatch.clips import CODECS, open_decoder
 from seamwatch.times import SECOND
-from seamwatch.v1.frames_pb2 import FrameRecord, NoVideo, Packet, Stamp
+from seamwatch.v1.frames_pb2 import DRIVE_UNKNOWN, FrameRecord, NoVideo, Stamp
 from seamwatch.v1.tracks_pb2 import Observation
 
-CODECS = {Packet.CODEC_H264: "h264", Packet.CODEC_H265: "hevc", Packet.CODEC_JPEG: "mjpeg"}
 UNDECODABLE_FOR = 20 * SECOND
+LOOK_BACK = 60_000
+"""Two frames at the usual rates, since some cameras send each picture twice."""
 MAX_PENDING = 64
 """A decoder that has taken this many packets and given nothing back is not going to."""
+
+
+class Frame(NamedTuple):
+    time_us: int
+    pixels: av.VideoFrame
 
 
 @dataclass
@@ -24,16 +31,20 @@ class Decoded:
     """Where there is a frame, it still lacks its detections."""
     frame: av.VideoFrame | None = None
     quarter_turns: int = 0
+    earlier: tuple[Frame, ...] = ()
+    """The frames before it, back to one that is `LOOK_BACK` older."""
 
 
 class Decoder:
-    def __init__(self, after_us: int = 0) -> None:
+    def __init__(self, after_us: int = 0, *, on_gpu: bool = False) -> None:
         """Give only what comes after `after_us`: the rest has been analysed already."""
-        self._last_us = after_us
+        self._last_us, self._on_gpu = after_us, on_gpu
         self._first_us = 0
         self._number = 0
         self._stamp = Stamp()
         self._gap = ""
+        self._drive = DRIVE_UNKNOWN
+        self._earlier: deque[Frame] = deque(maxlen=8)
         self._context: av.VideoCodecContext | None = None
         self._pending: list[tuple[int, int, Stamp]] = []
         """The time, quarter turns and stamp of each packet whose frame has not come out."""
@@ -46,7 +57,7 @@ class Decoder:
             yield from self._break_off("")
         elif self._number and record.number != self._number + 1:
             yield from self._break_off("skipped")
-        self._number = record.number
+        self._number, self._drive = record.number, record.drive
         if record.HasField("stamp"):
             self._stamp = Stamp.FromString(record.stamp.SerializeToString())  # A view would keep the packet alive.
         if record.HasField("packet"):
@@ -71,7 +82,7 @@ class Decoder:
             return
         if keyframe and (self._context is None or self._context.name != codec):
             yield from self._break_off("")
-            self._context = _open_decoder(codec)
+            self._context = open_decoder(codec, on_gpu=self._on_gpu)
         if self._context is None:
             self._gap = self._gap or "no_keyframe"
             return
@@ -108,6 +119,7 @@ class Decoder:
             yield from self._time([frame for frame in frames if not frame.is_corrupt], held_back=0)
         self._context, self._pending = None, []
         self._gap = self._gap or reason
+        self._earlier.clear()
 
     def _time(self, frames: list[av.VideoFrame], held_back: int) -> Iterator[Decoded]:
         """Give each frame the earliest time not yet used, which is its own unless the source's order was wrong."""
@@ -124,15 +136,11 @@ class Decoder:
     def _emit(self, observation: Observation, frame: av.VideoFrame | None = None, turns: int = 0) -> Iterator[Decoded]:
         if frame is not None or observation.HasField("detections"):
             observation.gap, self._gap = self._gap, ""
+        observation.drive = self._drive
+        while len(self._earlier) > 1 and observation.time_us - self._earlier[1].time_us >= LOOK_BACK:
+            self._earlier.popleft()
         if observation.time_us > self._last_us and observation.time_us >= observation.stamp.recording.start_us:
             self._last_us = observation.time_us
-            yield Decoded(observation, frame, turns)
-
-
-def _open_decoder(codec: str) -> av.VideoCodecContext:
-    context = av.CodecContext.create(codec, "r")
-    if not isinstance(context, av.VideoCodecContext):
-        raise SeamwatchError(f"this FFmpeg cannot decode {codec}")
-    context.thread_count = 1  # Cameras run side by side, and frame threads would add delay.
-    context.options = {"max_pixels": str(MAX_PIXELS)}
-    return context
+            yield Decoded(observation, frame, turns, tuple(self._earlier))
+        if frame is not None:
+            self._earlier.append(Frame(observation.time_us, frame))

@@ -3,16 +3,15 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import TypeVar
 
 import numpy as np
 
 from seamwatch.arrays import Floats, Picture
+from seamwatch.enhancement import enhanced
 from seamwatch.geometry import sizes
-from seamwatch.letterbox import Letterbox, Size
+from seamwatch.letterbox import Letterbox, Size, shrink
 from seamwatch.limits import MAX_BOXES
-from seamwatch.settings import CameraSettings
 from seamwatch.suppression import best_boxes
 from seamwatch.v1.frames_pb2 import Detections
 from seamwatch.v1.tracks_pb2 import Observation
@@ -20,6 +19,7 @@ from seamwatch_detector.appearance import describe
 from seamwatch_detector.decoder import Decoded
 from seamwatch_detector.model import Model
 from seamwatch_detector.pixels import upright_picture, upright_size
+from seamwatch_detector.sight import measure
 
 Key = TypeVar("Key")
 
@@ -38,7 +38,11 @@ class Fitted:
     @classmethod
     def still(cls, picture: Picture, model: Model) -> "Fitted":
         letterbox = model.letterbox((picture.shape[1], picture.shape[0]))
-        return cls(model, letterbox, letterbox.apply(picture))
+        return cls.of(shrink(picture, letterbox.fitted), model, letterbox)
+
+    @classmethod
+    def of(cls, scaled: Picture, model: Model, letterbox: Letterbox) -> "Fitted":
+        return cls(model, letterbox, letterbox.pad(enhanced(scaled, model.preprocessing)))
 
 
 @dataclass(frozen=True)
@@ -48,20 +52,25 @@ class Job:
     """None where the observation needs no inference."""
     preview: Picture | None = None
     """A picture for people, where one was asked for."""
+    is_watched: bool = False
 
 
-def prepare(decoded: Decoded, model_called: Callable[[str | None], Model], preview_side: int = 0) -> Job:
+def prepare(
+    decoded: Decoded, model_for: Callable[[str], Model], preview_side: int = 0, *, is_watched: bool = False
+) -> Job:
     if decoded.frame is None:
         return Job(decoded.observation, None)
-    model = model_called(_model_name(decoded.observation.stamp.settings_json))
+    model = model_for(decoded.observation.stamp.settings_json)
     letterbox = model.letterbox(upright_size(decoded.frame, decoded.quarter_turns))
-    picture = letterbox.pad(upright_picture(decoded.frame, decoded.quarter_turns, letterbox.fitted))
+    picture = upright_picture(decoded.frame, decoded.quarter_turns, letterbox.fitted)
+    if sight := measure(decoded):
+        decoded.observation.sight.CopyFrom(sight)
     preview = None
     if preview_side:
         scale = min(1, preview_side / max(letterbox.picture))
         width, height = (max(1, round(side * scale)) for side in letterbox.picture)
         preview = upright_picture(decoded.frame, decoded.quarter_turns, (width, height))
-    return Job(decoded.observation, Fitted(model, letterbox, picture), preview)
+    return Job(decoded.observation, Fitted.of(picture, model, letterbox), preview, is_watched)
 
 
 def complete(jobs: Iterable[Job]) -> None:
@@ -112,8 +121,3 @@ def _read(output: Floats, fitted: Fitted, min_score: float) -> Detections:
         detections.classes.extend(classes[in_picture].tolist())
         detections.appearance = describe(fitted.picture, boxes[in_picture])
     return detections
-
-
-@lru_cache(maxsize=4096)
-def _model_name(settings_json: str) -> str | None:
-    return CameraSettings.from_stamp(settings_json).model

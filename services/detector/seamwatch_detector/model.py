@@ -5,12 +5,12 @@ import hashlib
 from abc import ABC, abstractmethod
 
 import numpy as np
-import onnxruntime
 
 from seamwatch.arrays import Floats, Picture
+from seamwatch.enhancement import Step
 from seamwatch.letterbox import Letterbox, Size, input_size_for
 from seamwatch.model_info import METADATA_KEY, ModelInfo
-from seamwatch_detector.runtime import CUDA
+from seamwatch_detector.engines import Engine
 
 ULTRALYTICS_THRESHOLD = 0.25
 
@@ -18,14 +18,12 @@ ULTRALYTICS_THRESHOLD = 0.25
 class Model(ABC):
     labels: tuple[str, ...]
     threshold: float
+    preprocessing: tuple[Step, ...] = ()
 
-    def __init__(self, session: onnxruntime.InferenceSession, graph: bytes) -> None:
+    def __init__(self, engine: Engine, graph: bytes) -> None:
         self.version = hashlib.sha256(graph).hexdigest()[:12]
-        self.device = "cuda" if CUDA in session.get_providers() else "cpu"
-        self._session = session
-        self._metadata = session.get_modelmeta().custom_metadata_map
-        self._input = session.get_inputs()[0]
-        self._outputs = [session.get_outputs()[0].name]
+        self.device, self._run, self._input = engine.device, engine.run, engine.input
+        self._metadata = engine.session.get_modelmeta().custom_metadata_map
 
     @abstractmethod
     def letterbox(self, picture: Size) -> Letterbox:
@@ -35,16 +33,13 @@ class Model(ABC):
     def infer(self, pictures: Picture) -> Floats:
         """Take N fitted pictures and give, for each, the rows that `best_boxes` reads."""
 
-    def _run(self, batch: Picture) -> Floats:
-        output: Floats = self._session.run(self._outputs, {self._input.name: batch})[0]
-        return output
-
 
 class SeamwatchModel(Model):
-    def __init__(self, session: onnxruntime.InferenceSession, graph: bytes) -> None:
-        super().__init__(session, graph)
+    def __init__(self, engine: Engine, graph: bytes) -> None:
+        super().__init__(engine, graph)
         self._info = ModelInfo.model_validate_json(self._metadata[METADATA_KEY])
         self.labels, self.threshold = self._info.labels, self._info.threshold
+        self.preprocessing = self._info.preprocessing
 
     def letterbox(self, picture: Size) -> Letterbox:
         return Letterbox.of(picture, input_size_for(picture, self._info.input_size))
@@ -54,8 +49,8 @@ class SeamwatchModel(Model):
 
 
 class UltralyticsModel(Model):
-    def __init__(self, session: onnxruntime.InferenceSession, graph: bytes) -> None:
-        super().__init__(session, graph)
+    def __init__(self, engine: Engine, graph: bytes) -> None:
+        super().__init__(engine, graph)
         names = ast.literal_eval(self._metadata["names"])
         self.labels, self.threshold = tuple(str(names[index]) for index in range(len(names))), ULTRALYTICS_THRESHOLD
         height, width = ast.literal_eval(self._metadata["imgsz"])

@@ -2,16 +2,20 @@
 
 import threading
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from pydantic import ValidationError
 
 from seamwatch.errors import SeamwatchError
+from seamwatch.hardware import Device
 from seamwatch.model_info import METADATA_KEY
-from seamwatch.site import DEFAULT_MODEL, Device
+from seamwatch.settings import CameraSettings
+from seamwatch.site import Site
 from seamwatch.variables import resolve_path
+from seamwatch_detector.engines import open_engine
 from seamwatch_detector.model import Model, SeamwatchModel, UltralyticsModel
-from seamwatch_detector.runtime import open_session
+from seamwatch_detector.runtime import Runtime
 
 BUNDLED = Path(__file__).parent / "models"
 MAX_MODEL_BYTES = 2**31
@@ -20,19 +24,35 @@ MAX_MODEL_BYTES = 2**31
 class ModelStore:
     """Cameras that name the same model share one session."""
 
-    def __init__(self, folder: Path, device: Device, threads: int | None = None) -> None:
-        self._folder, self._device, self._threads = folder, device, threads
+    def __init__(self, folder: Path, device: Device, threads: int | None = None, **tuning: Any) -> None:
+        self._folder, self._runtime = folder, Runtime(device, threads, **tuning)
         self._models: dict[str, Model] = {}
         self._lock = threading.Lock()
 
-    def get(self, name: str | None) -> Model:
-        name = name or DEFAULT_MODEL
+    @classmethod
+    def of(cls, site: Site, folder: Path | None = None) -> "ModelStore":
+        tuning = {"batch_size": site.batch_size, "half_precision": site.half_precision, "tensorrt": site.tensorrt}
+        return cls(folder or site.folder, site.device, site.threads, **tuning)
+
+    def for_settings(self, settings_json: str) -> Model:
+        """Return a camera's model. A rule on a class that the model lacks would stay silent for ever."""
+        settings = CameraSettings.from_stamp(settings_json)
+        model = self.get(settings.model_name)
+        for setting, labels in settings.labels_needed().items():
+            if lacking := [label for label in labels if label not in model.labels]:
+                raise SeamwatchError(
+                    f"`{setting}` needs the class {lacking[0]!r}, "
+                    f"but model {settings.model_name} finds {', '.join(model.labels)}"
+                )
+        return model
+
+    def get(self, name: str) -> Model:
         with self._lock:
             if name not in self._models:
-                self._models[name] = self._load(self._find(name))
+                self._models[name] = self._load(self.find(name))
             return self._models[name]
 
-    def _find(self, name: str) -> Path:
+    def find(self, name: str) -> Path:
         bundled = {path.stem: path for path in sorted(BUNDLED.glob("*.onnx"))}
         path = bundled.get(name) or resolve_path(self._folder, name)
         if not path.is_file():
@@ -46,18 +66,18 @@ class ModelStore:
     def _load(self, path: Path) -> Model:
         try:
             graph = path.read_bytes()
-            session = open_session(graph, self._device, self._threads)
+            engine = open_engine(graph, self._runtime)
         except SeamwatchError:
             raise
         except OSError as error:
             raise SeamwatchError(f"model {path}: {error.strerror}") from None
         except Exception:  # ONNX Runtime's errors share no other base.
             raise SeamwatchError(f"model {path} is not an ONNX model that can run here, or is cut off") from None
-        metadata = session.get_modelmeta().custom_metadata_map
+        metadata = engine.session.get_modelmeta().custom_metadata_map
         if METADATA_KEY not in metadata and metadata.get("task") not in ("detect", "segment"):
             raise SeamwatchError(f"model {path} is not a detector from `seamwatch train` or from Ultralytics' export")
         try:
-            model = (SeamwatchModel if METADATA_KEY in metadata else UltralyticsModel)(session, graph)
+            model = (SeamwatchModel if METADATA_KEY in metadata else UltralyticsModel)(engine, graph)
             width, height = model.letterbox((1280, 720)).padded
             _, rows, _ = model.infer(np.zeros((1, height, width, 3), np.uint8)).shape
         except ValidationError:

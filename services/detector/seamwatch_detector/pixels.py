@@ -10,7 +10,7 @@ from av.video.plane import VideoPlane
 from seamwatch.arrays import Floats, Picture
 from seamwatch.letterbox import Size, shrink
 
-PLANAR_YUV = {f"yuv{range_}{chroma}p" for range_ in ("", "j") for chroma in ("420", "422", "444")}
+PLANAR_YUV = {f"yuv{range_}{chroma}p" for range_ in ("", "j") for chroma in ("420", "422", "444")} | {"nv12"}
 FULL_RANGE = 2
 BT709 = 1
 
@@ -24,16 +24,24 @@ def upright_picture(frame: av.VideoFrame, quarter_turns: int, size: Size) -> Pic
     unturned = _turned(size, quarter_turns)
     if frame.format.name in PLANAR_YUV:
         full_range = frame.color_range == FULL_RANGE or "j" in frame.format.name
-        yuv = cv2.merge([shrink(_as_array(plane), unturned) for plane in frame.planes])
+        yuv = cv2.merge([shrink(plane, unturned) for plane in _planes(frame)])
         picture = cv2.transform(yuv, _yuv_to_rgb(full_range, frame.colorspace == BT709))
     else:
         picture = shrink(frame.to_ndarray(format="rgb24"), unturned)
     return np.ascontiguousarray(np.rot90(picture, quarter_turns)) if quarter_turns else picture
 
 
-def _as_array(plane: VideoPlane) -> Picture:
+def _planes(frame: av.VideoFrame) -> list[Picture]:
+    """NVDEC interleaves the two colours in one plane."""
+    if len(frame.planes) == 3:
+        return list(map(_as_array, frame.planes))
+    colours = _as_array(frame.planes[1], samples=2)
+    return [_as_array(frame.planes[0]), colours[:, ::2], colours[:, 1::2]]
+
+
+def _as_array(plane: VideoPlane, samples: int = 1) -> Picture:
     padded = np.frombuffer(plane, np.uint8, plane.line_size * plane.height)  # type: ignore[call-overload]
-    return padded.reshape(plane.height, -1)[:, : plane.width]
+    return padded.reshape(plane.height, -1)[:, : samples * plane.width]
 
 
 def _turned(size: Size, quarter_turns: int) -> Size:

@@ -3,11 +3,12 @@
 import threading
 import time
 from collections import deque
-from collections.abc import Generator
+from collections.abc import Callable, Generator, Iterator
+from contextlib import contextmanager
 
 from seamwatch.errors import describe
 from seamwatch.times import now_us
-from seamwatch.v1.frames_pb2 import FrameRecord
+from seamwatch.v1.frames_pb2 import Drive, FrameRecord
 from seamwatch_ingest.live import LiveCamera
 from seamwatch_ingest.stamper import Stamper
 
@@ -49,41 +50,66 @@ class LiveFeed:
     """Reads the camera in a thread that never waits for the reader, so that capture times stay true under load."""
 
     def __init__(
-        self, url: str, default_fps: float, stamper: Stamper, patience: float, *, give_up_on_login: bool
+        self,
+        url: str,
+        default_fps: float,
+        stamper: Stamper,
+        patience: float,
+        drive: Callable[[int], Drive],
+        *,
+        give_up_on_login: bool,
     ) -> None:
         self._stamper, self._give_up_on_login = stamper, give_up_on_login
+        self._drive = drive
         self._camera = LiveCamera(url, default_fps, stamper, self._publish)
         self._backlog = Backlog(patience)
         self._arrived = threading.Condition()
-        self._fault = ""
+        self._wake: Callable[[], None] = lambda: None
+        self._next_tick = 0.0
+        self.fault = ""
+        """Set once the camera has been given up."""
+
+    @contextmanager
+    def reading(self, wake: Callable[[], None] = lambda: None) -> Iterator[None]:
+        done, self._wake, self._next_tick = threading.Event(), wake, time.monotonic() + 1
+        threading.Thread(target=self._read, args=[done], daemon=True).start()
+        try:
+            yield
+        finally:
+            done.set()
+
+    @property
+    def has_more(self) -> bool:
+        return len(self._backlog) > 0
+
+    def take(self, timeout: float) -> FrameRecord | None:
+        with self._arrived:
+            if self._arrived.wait_for(lambda: self._backlog, timeout):
+                return self._backlog.take()
+        if time.monotonic() >= self._next_tick:
+            self._next_tick = time.monotonic() + 1
+            self._camera.tick()
+        return None
 
     def records(self, stop: threading.Event) -> Generator[FrameRecord]:
         """Give records until told to stop, or end with one that holds the camera's fault."""
-        done = threading.Event()
-        threading.Thread(target=self._read, args=[done], daemon=True).start()
-        next_tick = time.monotonic() + 1
-        try:
-            while not stop.is_set() and not self._fault:
-                with self._arrived:
-                    record = self._backlog.take() if self._arrived.wait_for(lambda: self._backlog, 0.2) else None
-                if record:
+        with self.reading():
+            while not stop.is_set() and not self.fault:
+                if record := self.take(0.2):
                     yield record
-                elif time.monotonic() >= next_tick:
-                    next_tick = time.monotonic() + 1
-                    self._camera.tick()
-        finally:
-            done.set()
-        if self._fault:
-            yield self._stamper.no_video(self._fault, now_us())
-            yield self._stamper.end(self._fault)
+        if self.fault:
+            yield self._stamper.no_video(self.fault, now_us())
+            yield self._stamper.end(self.fault)
 
     def _read(self, done: threading.Event) -> None:
         try:
             self._camera.run(done, give_up_on_login=self._give_up_on_login)
         except Exception as error:
-            self._fault = describe(error)
+            self.fault = describe(error)
 
     def _publish(self, record: FrameRecord) -> None:
+        record.drive = self._drive(now_us())
         with self._arrived:
             self._backlog.put(record, time.monotonic())
             self._arrived.notify()
+        self._wake()

@@ -34,6 +34,10 @@ class Stamper:
         self._timeline = Timeline(last_us)
         self._awaiting_keyframe = True
 
+    def use(self, settings_json: str) -> None:
+        """They hold from the next keyframe on."""
+        self._stamp.settings_json = settings_json
+
     def begin(self, timing: StreamTiming) -> None:
         self._stamp.frame_interval_us = timing.interval_us
         self._timeline.restart(timing.interval_us, reorders=timing.reorders, longest_jump=timing.longest_jump_us)

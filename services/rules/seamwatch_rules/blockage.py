@@ -35,10 +35,13 @@ class Blockage:
         if len(stalls) + len(self.buried) < settings.lumps:
             journal.clear("flow_resumed", KIND)
 
+    def see_empty_conveyor(self, journal: Journal) -> None:
+        journal.clear("conveyor_empty", KIND)
+
     def _watch_flow(self, scene: Scene) -> None:
         if not self.buried:
             self.starts = {}
-        for seen in scene.objects if self.buried else []:
+        for seen in scene.lumps if self.buried else []:
             start = self.starts.setdefault(seen.track, seen.box)
             if seen.in_zone:
                 self.buried = [place for place in self.buried if not _passes(start, seen.box, place)]

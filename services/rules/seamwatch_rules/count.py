@@ -6,13 +6,11 @@ from dataclasses import dataclass, field
 from seamwatch.settings import CountSettings
 from seamwatch.v1.events_pb2 import Details
 from seamwatch_rules.journal import Journal
-from seamwatch_rules.scene import Box, Scene, Seen
+from seamwatch_rules.scene import Box, Scene, Seen, cut_side
 
 KIND = "count"
 MEMORY_SECONDS = 5.0
 """Longer than the tracker waits, so that a lump that sticks on the line and gets a new track is still counted."""
-EDGE = 0.005
-"""A box this near the picture's edge is cut off by it."""
 SAME_PLACE_SIZES = 0.5
 JUMP_SIZES = 2.0
 JUMP_SECONDS = 1.0
@@ -58,7 +56,7 @@ class Count:
     def update(self, scene: Scene, settings: CountSettings, journal: Journal) -> None:
         self.journeys = {t: j for t, j in self.journeys.items() if scene.clock - j.seen_at < MEMORY_SECONDS}
         line = _Line.of(settings, scene.aspect)
-        for seen in scene.objects:
+        for seen in scene.lumps:
             journey = self.journeys.get(seen.track) or self._begin(seen, scene, line, settings.band)
             _follow(journey, seen.box, scene)
             direction = _crossing(journey, line, settings.band, scene.aspect)
@@ -72,7 +70,7 @@ class Count:
 
     def _begin(self, seen: Seen, scene: Scene, line: _Line, band: float) -> Journey:
         """Start from where the track was first detected, or go on from one that broke off at the line."""
-        first, present = seen.first_box, {other.track for other in scene.objects}
+        first, present = seen.first_box, {other.track for other in scene.lumps}
         journey = Journey(first, first, scene.clock, first.width, first.height)
         for track, ended in self.journeys.items():
             if track not in present and _continues(seen, ended, scene.clock, line, band):
@@ -93,8 +91,8 @@ def _continues(seen: Seen, ended: Journey, clock: float, line: _Line, band: floa
 
 def _follow(journey: Journey, box: Box, scene: Scene) -> None:
     journey.box, journey.seen_at = box, scene.clock
-    journey.width = max(journey.width, box.width) if _cut_side(box.x, box.width, scene.aspect) else box.width
-    journey.height = max(journey.height, box.height) if _cut_side(box.y, box.height, 1) else box.height
+    journey.width = max(journey.width, box.width) if cut_side(box.x, box.width, scene.aspect) else box.width
+    journey.height = max(journey.height, box.height) if cut_side(box.y, box.height, 1) else box.height
 
 
 def _crossing(journey: Journey, line: _Line, band: float, aspect: float) -> str:
@@ -105,7 +103,7 @@ def _crossing(journey: Journey, line: _Line, band: float, aspect: float) -> str:
         return ""
     if offset * origin_offset > 0 or abs(origin_offset) <= band:
         # While it is still coming into the picture, its size and so the side that it came from are not settled.
-        if journey.counted or not _is_cut(journey.origin, aspect) or not _is_cut(journey.box, aspect):
+        if journey.counted or not journey.origin.is_cut(aspect) or not journey.box.is_cut(aspect):
             journey.origin = journey.box
         return ""
     journey.origin, journey.counted = journey.box, True
@@ -115,14 +113,6 @@ def _crossing(journey: Journey, line: _Line, band: float, aspect: float) -> str:
 
 def _true_centre(box: Box, journey: Journey, aspect: float) -> tuple[float, float]:
     """The centre of a box that the picture's edge cuts off lags the object's, and may never cross a line there."""
-    x = box.x + _cut_side(box.x, box.width, aspect) * max(0, journey.width - box.width) / 2
-    y = box.y + _cut_side(box.y, box.height, 1) * max(0, journey.height - box.height) / 2
+    x = box.x + cut_side(box.x, box.width, aspect) * max(0, journey.width - box.width) / 2
+    y = box.y + cut_side(box.y, box.height, 1) * max(0, journey.height - box.height) / 2
     return x, y
-
-
-def _is_cut(box: Box, aspect: float) -> bool:
-    return bool(_cut_side(box.x, box.width, aspect) or _cut_side(box.y, box.height, 1))
-
-
-def _cut_side(centre: float, extent: float, limit: float) -> int:
-    return (centre + extent / 2 > limit - EDGE) - (centre - extent / 2 < EDGE)

@@ -6,6 +6,7 @@ from seamwatch.settings import RetentionSettings
 from seamwatch_rules.scene import Box, Scene, Seen
 from seamwatch_rules.stillness import Trail
 
+KIND = "retention"
 HOLD_SIZES = 0.3
 HOLD_DISTANCES = 3
 """A stall holds until its object is further off than both: the hysteresis."""
@@ -39,23 +40,24 @@ class Retention:
     stalls: list[Stall] = field(default_factory=list)
     stalls_so_far: int = 0
 
-    def update(self, scene: Scene, settings: RetentionSettings) -> Changes:
-        newcomers = [seen for seen in scene.objects if seen.track not in self.trails]
+    def update(self, scene: Scene, settings: RetentionSettings, *, may_begin: bool) -> Changes:
+        newcomers = [seen for seen in scene.lumps if seen.track not in self.trails]
         self._extend_trails(scene, settings)
-        unclaimed = {seen.track: seen for seen in scene.objects}
+        unclaimed = {seen.track: seen for seen in scene.lumps}
         self._hold_stalls(unclaimed, newcomers, scene.clock, settings)
         moved_on = [s for s in self.stalls if s.leaving and scene.clock - s.held_at >= MOVED_ON_SECONDS]
         unseen = [s for s in self.stalls if s not in moved_on and scene.clock - s.held_at >= settings.unseen_seconds]
         self.stalls = [stall for stall in self.stalls if stall not in moved_on and stall not in unseen]
-        begun = [stall for seen in unclaimed.values() if (stall := self._begin_stall(seen, scene.clock, settings))]
+        free = unclaimed.values() if may_begin else ()
+        begun = [stall for seen in free if (stall := self._begin_stall(seen, scene.clock, settings))]
         return Changes(begun, moved_on, unseen)
 
     def _extend_trails(self, scene: Scene, settings: RetentionSettings) -> None:
         self.trails = {
             t: trail for t, trail in self.trails.items() if scene.clock - trail.seen_at < settings.unseen_seconds
         }
-        present = {seen.track for seen in scene.objects}
-        for seen in scene.objects:
+        present = {seen.track for seen in scene.lumps}
+        for seen in scene.lumps:
             if seen.track not in self.trails:
                 self.trails[seen.track] = self._inherited_trail(seen, present, settings) or Trail(seen.box, scene.clock)
             self.trails[seen.track].add(seen, scene, settings)

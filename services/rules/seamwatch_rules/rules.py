@@ -2,25 +2,22 @@
 
 from seamwatch import __version__
 from seamwatch.errors import SeamwatchError
-from seamwatch.settings import CameraSettings, RetentionSettings, settings_version
+from seamwatch.settings import CameraSettings, settings_version
 from seamwatch.times import SECOND
 from seamwatch.v1.events_pb2 import Details, Event, RulesState
 from seamwatch.v1.frames_pb2 import Stamp
 from seamwatch.v1.status_pb2 import CameraStatus
 from seamwatch.v1.tracks_pb2 import Observation, TrackRecord
-from seamwatch_rules import blockage
-from seamwatch_rules.count import Count
 from seamwatch_rules.journal import Journal
+from seamwatch_rules.judgement import judge
+from seamwatch_rules.live_values import OFFLINE, live_values
 from seamwatch_rules.memory import MEMORY_JSON, STATE_FORMAT, Memory
-from seamwatch_rules.retention import Retention
-from seamwatch_rules.scene import Scene, scene_of
+from seamwatch_rules.resettling import resettle
 
-RETENTION, OFFLINE, GAP = "retention", "camera_offline", "gap"
+GAP = "gap"
 LONGEST_PAUSE = 2 * SECOND
 LONGEST_PAUSE_FRAMES = 4
 """A time between frames that is longer than both is a gap."""
-DEFAULT_RETENTION = RetentionSettings()
-"""What a blockage is made of where the retention rule itself is off."""
 
 
 class Rules:
@@ -43,32 +40,15 @@ class Rules:
 
     def status(self) -> CameraStatus:
         """Return the live values. Whether they are stale is for a reader with a clock to say."""
-        memory = self._memory
-        status = CameraStatus(
-            camera=self._camera,
-            quality=CameraStatus.QUALITY_GOOD if memory.last_frame_us else CameraStatus.QUALITY_UNKNOWN,
-            time_us=self.time_us,
-            frame_time_us=memory.last_frame_us,
-            heartbeat=memory.totals.frames,
-            lumps_in_view=memory.in_view,
-            lumps_retained=len(memory.retention.stalls),
-            forward=memory.totals.forward,
-            backward=memory.totals.backward,
-            alarms=[alarm.raised() for alarm in memory.alarms],
-            is_recording=self.is_recording,
-        )
-        if offline := [alarm for alarm in status.alarms if alarm.kind == OFFLINE]:
-            status.quality, status.fault = CameraStatus.QUALITY_OFFLINE, offline[0].details.reason
-        elif memory.ended is not None:
-            status.quality = CameraStatus.QUALITY_FAULT if memory.ended else CameraStatus.QUALITY_ENDED
-            status.fault = memory.ended
+        status = live_values(self._memory, self._settings.rules)
+        status.camera, status.time_us, status.is_recording = self._camera, self.time_us, self.is_recording
         return status
 
     def abandon(self, reason: str) -> list[Event]:
         """Clear the alarms of a source that is no longer watched, as of just after its last record."""
         journal = self._journal(self.time_us + 1)
         journal.clear(reason)
-        self._forget_scene()
+        self._memory = Memory(self._memory.totals)
         return journal.events
 
     def update(self, record: TrackRecord) -> list[Event]:
@@ -76,74 +56,50 @@ class Rules:
         events = self._adopt(observation) if observation.HasField("stamp") else []
         if not self._stamp.settings_json:  # The start of the log has expired, and the settings are not yet known.
             return []
-        self._memory.ended = observation.end.fault if observation.HasField("end") else None
+        memory = self._memory
+        memory.ended = observation.end.fault if observation.HasField("end") else None
+        memory.drive = observation.drive
         if observation.HasField("detections"):
-            self._memory.model_version = observation.detections.model_version
+            memory.model_version = observation.detections.model_version
         journal = self._journal(observation.time_us)
         if observation.HasField("detections"):
             journal.clear("video_resumed", OFFLINE)
-            before = self._memory.analysed_us / SECOND
-            self._advance_clock(observation, journal)
-            clock = self._memory.analysed_us / SECOND
-            self._judge(scene_of(record, self._settings.zone, clock, clock - before), journal)
+            judge(record, self._advance_clock(observation, journal), self._settings, memory, journal)
+            memory.totals.frames += 1
         elif observation.no_video.fault:
             journal.raise_alarm(OFFLINE, "", Details(reason=observation.no_video.fault))
+            memory.speed_advice.lose_sight(journal)
         elif observation.gap:
             self._advance_clock(observation, journal)
+        for event in journal.events:
+            memory.totals.add(event)
         self.time_us = observation.time_us
         return events + journal.events
 
-    def _judge(self, scene: Scene, journal: Journal) -> None:
-        rules, memory = self._settings.rules, self._memory
-        if rules.retention or rules.blockage:
-            changes = memory.retention.update(scene, rules.retention or DEFAULT_RETENTION)
-            for reason, ended in [("moved_on", changes.moved_on), ("unseen", changes.unseen)]:
-                for stall in ended:
-                    journal.clear(reason, RETENTION, stall.subject)
-            for stall in memory.retention.stalls if rules.retention else []:
-                if not journal.is_open(RETENTION, stall.subject):
-                    details = Details(label=stall.label, track=stall.track, box=stall.place.fractions(scene.aspect))
-                    journal.raise_alarm(RETENTION, stall.subject, details)
-            if rules.blockage:
-                memory.blockage.update(scene, memory.retention.stalls, changes, rules.blockage, journal)
-        if rules.count:
-            memory.count.update(scene, rules.count, journal)
-        memory.in_view = sum(seen.in_zone for seen in scene.objects)
-        memory.totals.frames += 1
-        for event in journal.events:
-            memory.totals.forward += event.details.direction == "forward"
-            memory.totals.backward += event.details.direction == "backward"
-
-    def _advance_clock(self, observation: Observation, journal: Journal) -> None:
-        memory = self._memory
+    def _advance_clock(self, observation: Observation, journal: Journal) -> int:
+        """Return by how much. Over a gap it stands still."""
+        memory, step = self._memory, 0
         if since := memory.last_frame_us or self._stamp.recording.start_us:
             pause = observation.time_us - since
             if observation.gap or pause > max(LONGEST_PAUSE, LONGEST_PAUSE_FRAMES * self._stamp.frame_interval_us):
                 journal.note(GAP, "", Details(reason=observation.gap or "no_frames", seconds=pause / SECOND))
+                memory.speed_advice.bare_seconds = 0  # Material may have passed unseen.
             else:
-                memory.analysed_us += pause
+                step = pause
+        memory.analysed_us += step
         memory.last_frame_us = observation.time_us
+        return step
 
     def _adopt(self, observation: Observation) -> list[Event]:
-        """Take on new settings, and clear the alarms that they leave with nothing to watch them."""
-        journal, memory = self._journal(observation.time_us), self._memory
-        before, other_source = self._settings.rules, observation.stamp.recording != self._stamp.recording
+        journal, before = self._journal(observation.time_us), self._settings
+        other_source = observation.stamp.recording != self._stamp.recording
         self._use(observation.stamp)
-        rules = self._settings.rules
         if other_source:
             journal.clear("source_changed")
-            self._forget_scene()
-        for kind, settings in [(RETENTION, rules.retention), (blockage.KIND, rules.blockage)]:
-            if settings is None:
-                journal.clear("rule_removed", kind)
-        if not rules.retention and not rules.blockage:
-            memory.retention = Retention(stalls_so_far=memory.retention.stalls_so_far)
-        if rules.count != before.count:
-            memory.count = Count()
+            self._memory = Memory(self._memory.totals)
+        else:
+            resettle(self._memory, before, self._settings, journal)
         return journal.events
-
-    def _forget_scene(self) -> None:
-        self._memory = Memory(self._memory.totals)
 
     def _use(self, stamp: Stamp) -> None:
         self._stamp = Stamp.FromString(stamp.SerializeToString())

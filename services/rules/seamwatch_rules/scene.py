@@ -3,13 +3,18 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
 
 from seamwatch.geometry import inside
-from seamwatch.settings import Point
+from seamwatch.settings import CameraSettings, Point
+from seamwatch.v1.frames_pb2 import Detections
 from seamwatch.v1.tracks_pb2 import TrackRecord
+
+EDGE = 0.005
+"""A box this near the picture's edge is cut off by it."""
 
 
 class Box(NamedTuple):
@@ -32,6 +37,9 @@ class Box(NamedTuple):
     def size(self) -> float:
         return math.sqrt(self.width * self.height)
 
+    def is_cut(self, aspect: float) -> bool:
+        return bool(cut_side(self.x, self.width, aspect) or cut_side(self.y, self.height, 1))
+
     def distance(self, other: "Box") -> float:
         return math.hypot(self.x - other.x, self.y - other.y)
 
@@ -49,6 +57,8 @@ class Seen(NamedTuple):
 
     track: int
     label: str
+    """The class that the track was most often given."""
+    detected_as: str
     box: Box
     """As detected: a filtered box overshoots when a lump stops."""
     first_box: Box
@@ -60,14 +70,33 @@ class Seen(NamedTuple):
 @dataclass(frozen=True, slots=True)
 class Scene:
     clock: float
-    """Seconds of analysed video. It stands still in a gap, so no timer counts one."""
+    """Seconds of useful video. It stands still in a gap or a blind spell, so no timer counts one."""
     step: float
     """How far the clock moved with this frame."""
     aspect: float
     objects: list[Seen]
+    lumps: list[Seen]
+    """The objects that count as material."""
+    detections: Detections
+    settings: CameraSettings
+
+    @property
+    def pixels(self) -> int:
+        """The picture's height."""
+        return self.detections.height
+
+    def detected(self) -> list[tuple[str, Box]]:
+        """Return the material in the zone that the detector is sure of, tracked or not."""
+        found, material = self.detections, self.settings.lump_labels
+        sure = [
+            (found.labels[label], Box.from_fractions(found.boxes[4 * index : 4 * index + 4], self.aspect))
+            for index, (label, score) in enumerate(zip(found.classes, found.scores))
+            if score >= found.threshold and (not material or found.labels[label] in material)
+        ]
+        return list(compress(sure, _in_zone([box for _, box in sure], self.settings.zone, self.aspect)))
 
 
-def scene_of(record: TrackRecord, zone: tuple[Point, ...] | None, clock: float, step: float) -> Scene:
+def scene_of(record: TrackRecord, settings: CameraSettings, clock: float, step: float) -> Scene:
     detections, tracks = record.observation.detections, record.tracks
     aspect, labels = detections.width / detections.height, detections.labels
     first_boxes = {track.id: Box.from_fractions(track.first_box[:], aspect) for track in tracks.confirmed}
@@ -75,10 +104,22 @@ def scene_of(record: TrackRecord, zone: tuple[Point, ...] | None, clock: float, 
     for track, index, label in zip(tracks.ids[:], tracks.detections[:], tracks.classes[:]):
         if index >= 0:
             box = Box.from_fractions(detections.boxes[4 * index : 4 * index + 4], aspect)
-            strong = detections.scores[index] >= detections.threshold
-            name = labels[label if label < len(labels) else detections.classes[index]]  # The model may have changed.
-            objects.append(Seen(track, name, box, first_boxes.get(track, box), strong))
-    if zone and objects:
-        within = inside(np.array([(seen.box.x / aspect, seen.box.y) for seen in objects]), np.array(zone))
-        objects = [seen._replace(in_zone=in_zone) for seen, in_zone in zip(objects, within.tolist())]
-    return Scene(clock, step, aspect, objects)
+            strong, latest = detections.scores[index] >= detections.threshold, labels[detections.classes[index]]
+            usual = labels[label] if label < len(labels) else latest  # The model may have changed.
+            objects.append(Seen(track, usual, latest, box, first_boxes.get(track, box), strong))
+    if settings.zone:
+        within = _in_zone([seen.box for seen in objects], settings.zone, aspect)
+        objects = [seen._replace(in_zone=in_zone) for seen, in_zone in zip(objects, within)]
+    lumps = [seen for seen in objects if seen.label in settings.lump_labels] if settings.lump_labels else objects
+    return Scene(clock, step, aspect, objects, lumps, detections, settings)
+
+
+def _in_zone(boxes: list[Box], zone: tuple[Point, ...] | None, aspect: float) -> list[bool]:
+    if not zone or not boxes:
+        return [True] * len(boxes)
+    return inside(np.array([(box.x / aspect, box.y) for box in boxes]), np.array(zone)).tolist()
+
+
+def cut_side(centre: float, extent: float, limit: float) -> int:
+    """Return -1 or 1 if the picture's near or far edge cuts a box off, and 0 if neither or both do."""
+    return (centre + extent / 2 > limit - EDGE) - (centre - extent / 2 < EDGE)

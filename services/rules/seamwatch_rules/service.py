@@ -6,15 +6,20 @@ same IDs, and storage drops the repeats.
 
 import threading
 import time
+from contextlib import suppress
 
 from seamwatch.cluster import metrics
 from seamwatch.cluster.checkpoints import latest_checkpoint, offsets_after
+from seamwatch.cluster.entries import Entry
 from seamwatch.cluster.follower import Follower
 from seamwatch.cluster.replica import Replica
-from seamwatch.cluster.writers import Writer
-from seamwatch.site import Camera, Site
+from seamwatch.cluster.scheduler import Steps, Task, until
+from seamwatch.cluster.sharing import Sharing
+from seamwatch.cluster.writers import StoppedError, Writer
+from seamwatch.site import Camera
+from seamwatch.site_watch import SiteWatch
 from seamwatch.times import SECOND
-from seamwatch.v1.checkpoints_pb2 import Checkpoint
+from seamwatch.v1.checkpoints_pb2 import Checkpoint, Position
 from seamwatch.v1.events_pb2 import Event
 from seamwatch.v1.status_pb2 import StatusReport
 from seamwatch.v1.tracks_pb2 import TrackRecord
@@ -24,44 +29,77 @@ SNAPSHOT_EVERY = 30 * SECOND
 """Of capture time."""
 STATUS_SECONDS = 0.5
 """Under a second, so that the wait for the next report alone never makes a camera stale."""
+LINGER_MS = 10
 
 
-def serve(site: Site, stop: threading.Event) -> None:
-    with Replica(site, "rules", stop) as replica:
+def serve(watch: SiteWatch, stop: threading.Event) -> None:
+    with Replica(watch, "rules", stop, LINGER_MS) as replica:
         follower = replica.follower()
-        replica.share_cameras(replica.topics.tracks, lambda camera, stop: _judge(replica, follower, camera, stop))
+        Sharing(
+            replica, replica.topics.tracks, lambda camera, task: _Judge(replica, camera).run(follower, task), 1
+        ).run()
 
 
-def _judge(replica: Replica, follower: Follower, camera: Camera, stop: threading.Event) -> None:
-    topics, topic = replica.topics, replica.topics.tracks(camera.id)
-    offsets = replica.lookup.extent(topic)
-    snapshot = latest_checkpoint(replica.lookup, topics, camera.id, "rules", offsets)
-    rules, writer = Rules(camera.id, snapshot.rules if snapshot else None), Writer(replica.producer, stop)
-    report_at = 0.0
-    with follower.follow(topic, TrackRecord, offsets_after(snapshot, offsets).start) as subscription:
-        while not stop.is_set():
-            entries = subscription.take(STATUS_SECONDS)
-            for entry in entries:
-                before = rules.time_us
-                for event in rules.update(entry.body):
-                    writer.send(topics.events, event.SerializeToString())
-                    _count_gap(event)
-                    report_at = 0.0 if event.state else report_at
-                if rules.time_us // SNAPSHOT_EVERY > before // SNAPSHOT_EVERY or entry.body.observation.HasField("end"):
-                    writer.flush()
-                    saved = Checkpoint(position=entry.position, rules=rules.save())
-                    writer.send(topics.checkpoints(camera.id), saved.SerializeToString())
-            writer.wait_for_room()
-            if entries:
-                replica.read_offsets[topic] = subscription.offset
-                metrics.note_frames(camera.id, len(entries), rules.time_us, live=not rules.is_recording)
-            if time.monotonic() >= report_at:
-                report_at = time.monotonic() + STATUS_SECONDS
-                replica.report(camera.id, StatusReport(status=rules.status()))
-            metrics.STAGES.lap("rules")
+class _Judge:
+    def __init__(self, replica: Replica, camera: Camera) -> None:
+        self._replica, self._camera, self._topic = replica, camera.id, replica.topics.tracks(camera.id)
+        self._writer, self._rules = Writer(replica.producer, replica.stop), Rules(camera.id)
+        self._position: Position | None = None
+        self._report_at = 0.0
 
+    def run(self, follower: Follower, task: Task) -> Steps[None]:
+        replica = self._replica
+        offset = yield from task.aside(self._restore)
+        try:
+            with follower.follow(self._topic, TrackRecord, offset, task.wake) as subscription:
+                while True:
+                    if entries := subscription.take(0):
+                        yield from self._judge(entries)
+                        replica.read_offsets[self._topic] = subscription.offset
+                    if time.monotonic() >= self._report_at:
+                        self._report_at = time.monotonic() + STATUS_SECONDS
+                        replica.report(self._camera, StatusReport(status=self._rules.status()))
+                    metrics.STAGES.lap("rules")
+                    yield 0 if len(entries) > 1 else self._report_at - time.monotonic()
+        except GeneratorExit:
+            if self._camera not in replica.site.by_id:
+                self._abandon()
+            raise
 
-def _count_gap(event: Event) -> None:
-    if event.kind == GAP:
-        metrics.GAPS.labels(event.camera, event.details.reason).inc()
-        metrics.GAP_SECONDS.labels(event.camera).inc(max(0, event.details.seconds))
+    def _restore(self) -> int:
+        replica = self._replica
+        offsets = replica.lookup.extent(self._topic)
+        if snapshot := latest_checkpoint(replica.lookup, replica.topics, self._camera, "rules", offsets):
+            self._rules, self._position = Rules(self._camera, snapshot.rules), snapshot.position
+        return offsets_after(snapshot, offsets).start
+
+    def _judge(self, entries: list[Entry[TrackRecord]]) -> Steps[None]:
+        rules = self._rules
+        for entry in entries:
+            before, self._position = rules.time_us, entry.position
+            self._publish(rules.update(entry.body))
+            if rules.time_us // SNAPSHOT_EVERY > before // SNAPSHOT_EVERY or entry.body.observation.HasField("end"):
+                yield from until(self._writer.is_flushed)
+                self._save()
+        metrics.note_frames(self._camera, len(entries), rules.time_us, live=not rules.is_recording)
+        yield from until(self._writer.has_room)
+
+    def _publish(self, events: list[Event]) -> None:
+        for event in events:
+            self._writer.send(self._replica.topics.events, event.SerializeToString())
+            if event.state:
+                self._report_at = 0
+            if event.kind == GAP:
+                metrics.GAPS.labels(event.camera, event.details.reason).inc()
+                metrics.GAP_SECONDS.labels(event.camera).inc(max(0, event.details.seconds))
+
+    def _save(self) -> None:
+        saved = Checkpoint(position=self._position, rules=self._rules.save())
+        self._writer.send(self._replica.topics.checkpoints(self._camera), saved.SerializeToString())
+
+    def _abandon(self) -> None:
+        if clears := self._rules.abandon("camera_removed"):
+            self._publish(clears)
+            with suppress(StoppedError):
+                self._writer.flush()
+                self._save()

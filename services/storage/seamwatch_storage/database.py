@@ -1,5 +1,6 @@
 """Opens a database and brings its schema up to date."""
 
+import threading
 from pathlib import Path
 from sqlite3 import Connection as SqliteConnection
 
@@ -13,6 +14,8 @@ from seamwatch.errors import SeamwatchError
 
 MIGRATIONS = Path(__file__).parent / "migrations"
 WRITE_LOCK = 0x5EA3
+_MIGRATING = threading.Lock()
+"""Alembic keeps its context in a global."""
 
 
 def open_sqlite(path: Path) -> Engine:
@@ -65,7 +68,7 @@ def trouble(error: DBAPIError) -> str:
 def migrate(engine: Engine) -> None:
     config = alembic.config.Config()
     config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
-    with engine.begin() as connection:
+    with _MIGRATING, engine.begin() as connection:
         take_write_turn(connection)
         config.attributes["connection"] = connection
         try:

@@ -27,6 +27,7 @@ events = Table(
     Index("events_time", "time_us", "cursor"),
     Index("events_camera_time", "camera", "time_us"),
     Index("events_totals", "kind", "camera", "time_us", "direction", "label"),
+    Index("events_kind_time", "kind", "time_us", "cursor"),
     Index("events_state", "state"),
     sqlite_autoincrement=True,
 )

@@ -1,68 +1,103 @@
-"""Storage as a service: copies the `events` topic into PostgreSQL, and serves the API.
+"""Storage as a service: copies events and operators' actions into PostgreSQL, makes evidence, and serves the API.
 
 Every replica copies every event, and the database keeps the first. So any of them can die with no takeover.
 """
 
 import threading
-from contextlib import closing, suppress
+from contextlib import closing
+from functools import partial
 
+from kafka.errors import KafkaError
 from sqlalchemy import Engine
 from sqlalchemy.exc import DBAPIError
 
 from seamwatch.cluster import metrics
+from seamwatch.cluster.clients import kafka_trouble
 from seamwatch.cluster.follower import Follower
 from seamwatch.cluster.logs import log
-from seamwatch.cluster.replica import PassingError, Replica, keep_trying
-from seamwatch.cluster.writers import StoppedError
-from seamwatch.site import Site
+from seamwatch.cluster.replica import Replica
+from seamwatch.cluster.retries import PassingError
+from seamwatch.errors import SeamwatchError
+from seamwatch.site_watch import SiteWatch
 from seamwatch.times import now_us
 from seamwatch.v1.events_pb2 import Event
-from seamwatch.v1.status_pb2 import StatusReport
+from seamwatch.v1.inputs_pb2 import Input, LivePicture
+from seamwatch.v1.status_pb2 import CameraStatus, StatusReport
 from seamwatch.variables import expand_variables
-from seamwatch_storage.api import start_api
+from seamwatch_storage.api import Backing, start_api
 from seamwatch_storage.board import Board
 from seamwatch_storage.database import migrate, open_postgresql, trouble
+from seamwatch_storage.evidence.folder import EvidenceFolder
+from seamwatch_storage.evidence.service import collect_evidence
+from seamwatch_storage.gallery import Gallery
 from seamwatch_storage.store import Consumed, Store
 
+CONFIRM_SECONDS = 4
 
-def serve(site: Site, stop: threading.Event, listen: str | None = None) -> None:
-    engine, board = open_postgresql(expand_variables(site.cluster.database)), Board(site.cameras)
-    store, address = Store(engine), listen or site.api.listen
+
+def serve(watch: SiteWatch, stop: threading.Event, listen: str | None = None) -> None:
+    site = watch.site
+    engine, board, relay = open_postgresql(expand_variables(site.cluster.database)), Board(site), _Relay()
+    store, gallery, address = Store(engine), Gallery(relay.hint), listen or site.api.listen
+    evidence = EvidenceFolder(site.path(site.evidence.folder or "evidence"), site.evidence)
+    watch.listeners.append(board.use)
     # The API comes first, so that it can say that it knows nothing while Kafka or the database is away.
-    server = start_api(site, address, store, board)
+    server = start_api(site, address, Backing(store, board, gallery, evidence, relay.record, relay.tell))
     log.info("listening on %s", address)
+    metrics.READY.set()
+    for name, quality in CameraStatus.Quality.items():
+        metrics.QUALITIES.labels(name.removeprefix("QUALITY_").lower()).set_function(partial(_count, board, quality))
     try:
-        with closing(store), Replica(site, "storage", stop) as replica:
-            follower = replica.follower()
-
-            def keep_board() -> None:
-                with suppress(StoppedError):
-                    keep_trying(lambda: _follow_status(replica, follower, board, stop), stop)
-
-            threading.Thread(target=keep_board, daemon=True).start()
-            keep_trying(lambda: _store_events(replica, follower, engine, store, board, stop), stop)
+        with closing(store), Replica(watch, "storage", stop) as replica:
+            relay.replica, topics, follower = replica, replica.topics, replica.follower()
+            replica.listen(follower, topics.status, StatusReport, lambda report: board.post_report(report, now_us()))
+            replica.listen(follower, topics.pictures, LivePicture, lambda picture: gallery.post(picture, now_us()))
+            replica.listen(follower, topics.actions, Event, board.post_action, look_back=None)
+            if site.evidence.enabled:
+                replica.keep_running(partial(collect_evidence, replica, follower, evidence, stop))
+            copying = partial(_copy, replica, replica.follower(), engine, store, board, stop)
+            for copier in [replica.keep_running(partial(copying, topic)) for topic in (topics.events, topics.actions)]:
+                replica.callback(copier.join, 3)
+            stop.wait()
     finally:
         server.stop(grace=None).wait()
 
 
-def _follow_status(replica: Replica, follower: Follower, board: Board, stop: threading.Event) -> None:
-    topic = replica.topics.status
-    with follower.follow(topic, StatusReport, replica.lookup.extent(topic).stop) as subscription:
-        while not stop.is_set():
-            for entry in subscription.take(0.5):
-                if entry.body.HasField("fault"):
-                    board.post_fault(entry.body.fault, now_us())
-                else:
-                    board.post(entry.body.status, now_us())
+def _count(board: Board, quality: int) -> int:
+    return board.qualities(now_us()).count(quality)
 
 
-def _store_events(
-    replica: Replica, follower: Follower, engine: Engine, store: Store, board: Board, stop: threading.Event
+class _Relay:
+    """The API's way to Kafka."""
+
+    replica: Replica | None = None
+
+    def record(self, action: Event) -> None:
+        self._confirmed("actions", action)
+
+    def tell(self, message: Input) -> None:
+        self._confirmed("inputs", message)
+
+    def hint(self, message: Input) -> None:
+        if self.replica:
+            self.replica.offer(self.replica.topics.inputs, (message.camera, message.watch), message)
+
+    def _confirmed(self, topic: str, message: Event | Input) -> None:
+        if self.replica is None:
+            raise SeamwatchError("Kafka cannot be reached")
+        try:
+            key = (message.camera, getattr(message, "subject", "drive"))
+            self.replica.confirm(getattr(self.replica.topics, topic), key, message, CONFIRM_SECONDS)
+        except KafkaError as error:
+            raise SeamwatchError(kafka_trouble(error)) from None
+
+
+def _copy(
+    replica: Replica, follower: Follower, engine: Engine, store: Store, board: Board, stop: threading.Event, topic: str
 ) -> None:
-    topic = replica.topics.events
     try:
         migrate(engine)
-        board.recall(store.open_alarms())
+        board.recall(store.open_alarms(), store.latest_actions())
         position, offsets = store.position(topic), replica.lookup.extent(topic)
         known = position is not None and replica.lookup.holds(topic, Event, position, offsets)
         start = position.offset + 1 if position and known else offsets.start

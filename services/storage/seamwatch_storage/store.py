@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from sqlalchemy import ColumnElement, Engine, Executable, RowMapping, delete, exists, func, select, tuple_
 from sqlalchemy.dialects import postgresql, sqlite
 
+from seamwatch.alarm_kinds import ACTION_KINDS
 from seamwatch.events import STATE_NAMES, set_fields
 from seamwatch.v1.checkpoints_pb2 import Position
 from seamwatch.v1.events_pb2 import Details, Event
@@ -59,6 +60,12 @@ class Total(NamedTuple):
     crossings: int
 
 
+class SizeTally(NamedTuple):
+    millimetres: int
+    size_class: str
+    lumps: int
+
+
 class Consumed(NamedTuple):
     topic: str
     position: Position
@@ -82,14 +89,14 @@ class Store:
     def close(self) -> None:
         self._engine.dispose()
 
-    def add(self, new: Sequence[Event], reached: Progress | Consumed) -> list[Event]:
+    def add(self, new: Sequence[Event], reached: Progress | Consumed | None) -> list[Event]:
         """Store events and the progress that they bring, or neither. Return the events that were not there before."""
         with self._engine.begin() as connection:
             take_write_turn(connection)
             added = [event for event in new if connection.execute(self._add_event, _row(event)).first()]
             if isinstance(reached, Progress):
                 connection.execute(self._save_progress, asdict(reached))
-            else:
+            elif reached:
                 topic, last = reached
                 connection.execute(
                     self._save_position, {"topic": topic, "last_offset": last.offset, "checksum": last.checksum}
@@ -155,6 +162,53 @@ class Store:
         with self._engine.connect() as connection:
             rows = connection.execute(query.group_by(*groups).order_by(*groups))
             return [Total(camera, label or "", direction, count) for camera, label, direction, count in rows]
+
+    def crossings(self, selection: Selection, step_us: int) -> dict[str, list[int]]:
+        """Count each direction in steps of time, over a selection that has both ends."""
+        assert selection.since_us is not None and selection.until_us is not None
+        step = ((events.c.time_us - selection.since_us) // step_us).label("step")
+        query = select(step, events.c.direction, func.count()).where(events.c.kind == "count", *selection.conditions())
+        series = {
+            way: [0] * len(range(selection.since_us, selection.until_us, step_us)) for way in ("forward", "backward")
+        }
+        with self._engine.connect() as connection:
+            for index, direction, count in connection.execute(query.group_by("step", events.c.direction)):
+                series[direction][int(index)] = count
+        return series
+
+    def sizes(self, selection: Selection) -> list[SizeTally]:
+        groups = [events.c.details[name].as_string().label(name) for name in ("millimetres", "value")]
+        query = select(*groups, func.count().label("lumps")).where(events.c.kind == "size", *selection.conditions())
+        with self._engine.connect() as connection:
+            rows = connection.execute(query.group_by("millimetres", "value")).mappings()
+            return sorted(SizeTally(int(row["millimetres"] or 0), row["value"], row["lumps"]) for row in rows)
+
+    def alarms_during(
+        self, cameras: Sequence[str], since_us: int, until_us: int
+    ) -> list[tuple[str, str, int, int | None]]:
+        """Return camera, kind, and the times raised and cleared, of each alarm that was open within a period."""
+        clear = events.alias()
+        query = (
+            select(events.c.camera, events.c.kind, events.c.time_us, clear.c.time_us)
+            .outerjoin(clear, clear.c.clears == events.c.id)
+            .where(events.c.state == "raised", *Selection(cameras, (), None, until_us).conditions())
+            .where(func.coalesce(clear.c.time_us, until_us) > since_us)
+        )
+        with self._engine.connect() as connection:
+            return list(connection.execute(query.order_by(events.c.time_us)).all())
+
+    def camera_spans(self) -> dict[str, tuple[int, int]]:
+        """Return the times of each camera's first and last events."""
+        query = select(events.c.camera, func.min(events.c.time_us), func.max(events.c.time_us))
+        with self._engine.connect() as connection:
+            return {
+                camera: (first, last) for camera, first, last in connection.execute(query.group_by(events.c.camera))
+            }
+
+    def latest_actions(self) -> list[Event]:
+        groups = events.c.camera, events.c.kind, events.c.subject
+        latest = select(func.max(events.c.cursor)).where(events.c.kind.in_(ACTION_KINDS)).group_by(*groups)
+        return [event for _, event in self._with_cursors(select(events).where(events.c.cursor.in_(latest)))]
 
     def tally(self, selection: Selection = EVERYTHING) -> dict[str, int]:
         """Count events by kind, leaving out clears."""

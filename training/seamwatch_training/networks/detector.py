@@ -1,25 +1,31 @@
-"""A detector is a backbone, a neck and a head."""
+"""What training, export and `explain` need of a network."""
 
-from typing import NamedTuple
+from abc import ABC, abstractmethod
 
 from torch import Tensor, nn
 
+Losses = dict[str, Tensor]
 
-class Guesses(NamedTuple):
-    boxes: Tensor
-    """N x cells x 4, corners in input pixels."""
-    logits: Tensor
-    """N x cells x classes."""
-    cells: Tensor
-    """cells x 2, the pixel that each guess is made from."""
+
+class Head(nn.Module, ABC):
+    """Its `forward` takes the neck's levels, and gives N x guesses x 4 corners in pixels and their class scores."""
+
+    @abstractmethod
+    def losses(self, levels: list[Tensor], boxes: Tensor, classes: Tensor) -> Losses:
+        """Take N x objects x 4 true boxes, padded with empty ones."""
+
+    def fit_anchors(self, sizes: Tensor) -> None:
+        """Take the width and height of every training box, before training."""
 
 
 class Detector(nn.Module):
-    def __init__(self, backbone: nn.Module, neck: nn.Module, head: nn.Module) -> None:
+    def __init__(self, backbone: nn.Module, neck: nn.Module, head: Head) -> None:
         super().__init__()
         self.backbone, self.neck, self.head = backbone, neck, head
 
-    def forward(self, pictures: Tensor) -> Guesses:
+    def levels(self, pictures: Tensor) -> list[Tensor]:
         """Take N x H x W x 3 uint8. The first batch norm absorbs mean and scale, so no pass is spent on them."""
-        guesses: Guesses = self.head(self.neck(self.backbone(pictures.permute(0, 3, 1, 2).float())))
-        return guesses
+        return self.neck(self.backbone(pictures.permute(0, 3, 1, 2).float()))
+
+    def forward(self, pictures: Tensor) -> tuple[Tensor, Tensor]:
+        return self.head(self.levels(pictures))

@@ -1,0 +1,32 @@
+"""The kinds of alarm. Their order gives their bits and registers in Modbus, so a new one goes at the end."""
+
+from typing import Literal, NamedTuple
+
+Priority = Literal["low", "medium", "high"]
+
+
+class AlarmKind(NamedTuple):
+    rule: str | None
+    """The rule that must be on for it."""
+    priority: Priority
+
+
+TEST = "test"
+ALARM_KINDS = {
+    TEST: AlarmKind(None, "low"),
+    "retention": AlarmKind("retention", "medium"),
+    "blockage": AlarmKind("blockage", "high"),
+    "belt_stopped": AlarmKind("belt", "high"),
+    "belt_slow": AlarmKind("belt", "medium"),
+    "belt_empty": AlarmKind("belt", "low"),
+    "oversize": AlarmKind("size", "medium"),
+    "gangue": AlarmKind("gangue", "medium"),
+    "presence": AlarmKind("presence", "high"),
+    "mask": AlarmKind("mask", "low"),
+    "camera_offline": AlarmKind(None, "medium"),
+    "camera_blind": AlarmKind(None, "medium"),
+    "camera_moved": AlarmKind(None, "low"),
+}
+
+ACKNOWLEDGED, SHELVED, UNSHELVED, TEST_ALARM = ACTION_KINDS = "acknowledged", "shelved", "unshelved", "test_alarm"
+"""Events that people cause, and that no replay can recompute."""

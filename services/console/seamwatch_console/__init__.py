@@ -1,0 +1,1 @@
+"""The operators' web page, as a client of the API."""

@@ -1,0 +1,1 @@
+"""OPC UA and Modbus TCP, as a client of the API."""

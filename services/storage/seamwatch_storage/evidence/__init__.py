@@ -1,0 +1,1 @@
+"""A marked-up picture and a clip for each alarm."""
