@@ -4,7 +4,7 @@ SEED ?= 1
 DATA ?= data
 PEER_TOOLS ?= $(DATA)/../tools
 
-.PHONY: demo cluster-demo servers chaos test lint format protos generate bench
+.PHONY: demo cluster-demo servers chaos k8s-check test lint format protos generate bench
 
 demo: .venv/installed
 	.venv/bin/seamwatch demo
@@ -17,6 +17,9 @@ servers: .venv/installed-dev
 
 chaos: .venv/installed-dev
 	$(PYTHON) -m devtools.chaos --seed $(SEED) $(CHAOS)
+
+k8s-check: .venv/installed-dev
+	$(PYTHON) -m pytest tests/test_deploy.py
 
 test: lint
 	$(PYTHON) -m devtools.programs
@@ -43,8 +46,12 @@ bench: .venv/installed-dev .peers/installed
 
 bench-accuracy bench-tracking: .peers/installed
 
-$(addprefix bench-,accuracy masks networks recipes dust tracking bounds cluster outage): bench-%: .venv/installed-dev
+$(addprefix bench-,accuracy masks networks recipes dust tracking bounds cluster outage rules): bench-%: .venv/installed-dev
 	$(PYTHON) -m benchmarks.$* $(DATA) $(PEER_TOOLS)
+
+# These need no data.
+$(addprefix bench-,history scale batches): bench-%: .venv/installed-dev
+	$(PYTHON) -m benchmarks.$*
 
 # The constraints are the versions that the tests last passed with.
 INSTALL := $(PYTHON) -m pip install --quiet --constraint constraints.txt

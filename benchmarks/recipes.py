@@ -4,10 +4,10 @@ from benchmarks.common import folders, use_one_core
 from benchmarks.models import scores, trained
 
 RUNS = [
-    ("rocks", "yolov5s", "160x160", 30),
-    ("rocks", "yolov5s-cbam-bifpn", "160x160", 30),
-    ("gangue", "swift", "224x128", 30),
-    ("gangue", "fasterrcnn-cbam", "160x96", 8),
+    ("rocks", "yolov5s", "160x160", 25),
+    ("rocks", "yolov5s-cbam-bifpn", "160x160", 25),
+    ("gangue", "swift", "224x128", 25),
+    ("gangue", "fasterrcnn-cbam", "160x96", 5),
 ]
 
 

@@ -13,6 +13,8 @@ import filelock
 import rattler
 
 CONDA_PACKAGES = ["mediamtx 1.*", "postgresql 17.*", "redis-server 8.*", "openjdk 21.*", "maven 3.9.*", "grpcurl 1.*"]
+DEPLOY_PACKAGES = ["etcd 3.*", "kubernetes-server 1.*", "kubernetes-client 1.*", "docker-compose"]
+DEPLOY_PROGRAMS = ("etcd", "kube-apiserver", "kubectl", "docker-compose")
 KAFKA_POM = Path(__file__).parent / "kafka-pom.xml"
 SYSTEM_TRUST = Path("/etc/ssl/certs/java/cacerts")
 """Holds a company's own certificate authority, which conda-forge's Java would not know."""
@@ -22,7 +24,18 @@ FOLDER = Path("/var/cache/seamwatch-tools") if IS_ROOT else Path(__file__).paren
 
 
 def program(name: str) -> Path:
-    return _conda_prefix() / "bin" / name
+    return _conda_prefix(for_deploying=name in DEPLOY_PROGRAMS) / "bin" / name
+
+
+@cache
+def chromium() -> str:
+    """conda-forge has none, so it comes from Debian."""
+    if not shutil.which("chromium"):
+        for command in (["update"], ["install", "--yes", "--no-install-recommends", "chromium", "fonts-dejavu-core"]):
+            subprocess.run(
+                [*["sudo"] * (not IS_ROOT), "apt-get", "-qq", *command], check=True, stdout=subprocess.DEVNULL
+            )
+    return shutil.which("chromium") or "chromium"
 
 
 @cache
@@ -41,12 +54,14 @@ def kafka_libraries() -> Path:
 
 
 @cache
-def _conda_prefix() -> Path:
+def _conda_prefix(*, for_deploying: bool = False) -> Path:
+    packages = DEPLOY_PACKAGES if for_deploying else CONDA_PACKAGES
+
     async def install(folder: Path) -> None:
-        records = await rattler.solve(["conda-forge"], CONDA_PACKAGES, virtual_packages=rattler.VirtualPackage.detect())
+        records = await rattler.solve(["conda-forge"], packages, virtual_packages=rattler.VirtualPackage.detect())
         await rattler.install(records, folder, show_progress=False)
 
-    return _install_once("conda", repr(CONDA_PACKAGES), lambda folder: asyncio.run(install(folder)))
+    return _install_once("conda", repr(packages), lambda folder: asyncio.run(install(folder)))
 
 
 def _install_once(name: str, recipe: str, install: Callable[[Path], None]) -> Path:
@@ -61,4 +76,4 @@ def _install_once(name: str, recipe: str, install: Callable[[Path], None]) -> Pa
 
 
 if __name__ == "__main__":
-    print(f"Servers are in {kafka_libraries().parent}")
+    print(f"Servers are in {kafka_libraries().parent}, with {program('kubectl').name}; the browser is {chromium()}")

@@ -4,9 +4,7 @@ import json
 import subprocess
 import sys
 import threading
-import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
 from pathlib import Path
 
 import grpc
@@ -21,57 +19,19 @@ from devtools.process import Process, free_port, wait_until
 from devtools.programs import program
 from seamwatch.errors import SeamwatchError
 from seamwatch.events import identify
-from seamwatch.inputs import Inputs
 from seamwatch.server_settings import is_loopback
-from seamwatch.site import Site
 from seamwatch.times import SECOND
 from seamwatch.v1 import api_pb2 as api
 from seamwatch.v1.api_pb2_grpc import SeamwatchStub
 from seamwatch.v1.checkpoints_pb2 import Position
 from seamwatch.v1.events_pb2 import Event
 from seamwatch.v1.status_pb2 import CameraStatus, StageFault
-from seamwatch_storage.api import Backing, start_api
-from seamwatch_storage.board import Board
-from seamwatch_storage.database import migrate, open_postgresql, open_sqlite
-from seamwatch_storage.evidence.folder import EvidenceFolder
-from seamwatch_storage.gallery import Gallery
+from seamwatch_storage.database import migrate
 from seamwatch_storage.schema import metadata
 from seamwatch_storage.store import Consumed, Store
 
-CAMERAS = [{"id": "a", "source": "x"}, {"id": "b", "source": "x"}]
 REACHED = Consumed("topic", Position())
 READ, OPERATE = "read-0123456789abcdef", "operate-0123456789abcdef"
-
-
-@pytest.fixture(params=["sqlite", "postgresql"])
-def engine(request, tmp_path):
-    if request.param == "sqlite":
-        return open_sqlite(tmp_path / "events.sqlite")
-    engine = open_postgresql(request.getfixturevalue("servers").new_cluster(f"api-{time.time_ns()}")["database"])
-    migrate(engine)
-    return engine
-
-
-@pytest.fixture
-def store(engine):
-    with closing(Store(engine)) as opened:
-        yield opened
-
-
-@pytest.fixture
-def board():
-    return Board(Site(cameras=CAMERAS))
-
-
-@pytest.fixture
-def client(store, board, tmp_path):
-    site, address = Site(cameras=CAMERAS), f"127.0.0.1:{free_port()}"
-    inputs, evidence = Inputs(10), EvidenceFolder(tmp_path, site.evidence)
-    backing = Backing(store, board, Gallery(inputs.post), evidence, lambda event: store.add([event], None), inputs.post)
-    server = start_api(site, address, backing)
-    with grpc.insecure_channel(address) as channel:
-        yield SeamwatchStub(channel)
-    server.stop(None).wait()
 
 
 def count(second, camera="a", subject="", direction="forward"):

@@ -9,13 +9,14 @@ from contextlib import closing
 import grpc
 import pytest
 from box_belts import ALL_RULES
+from control_rooms import ACTIVE, DRIVE, DRIVE_INPUT, NEEDS_ACTION, QUALITY, Plc, bit, scada
 from helpers import START_TIME, read_events, seamwatch, write_site
 from kafka import TopicPartition
 from prometheus_client.parser import text_string_to_metric_families
 
 from devtools.chaos import SHORT, run_chaos
 from devtools.cluster import SERVICES, Cluster, Listener, log_lines
-from devtools.process import free_port, wait_until
+from devtools.process import free_port, is_listening, wait_until
 from devtools.programs import program
 from seamwatch.cluster.clients import Clients
 from seamwatch.cluster.lookup import Lookup
@@ -109,7 +110,12 @@ def live(tmp_path, servers, rtsp, flow_clip):
         {"id": "locked", "source": rtsp.url("flow", "hunter2")},
         {"id": "lost", "source": "no-such-file.mp4"},
     ]
-    with rtsp.camera(flow_clip, "flow"), Cluster(servers, tmp_path, cameras, max_lag=6) as cluster:
+    cameras[0] |= {"slot": 1, "inputs": "drive", "rules": {**ALL_RULES, "belt": {}}}
+    cameras[1] |= {"slot": 2, "inputs": "acknowledge"}
+    gateway = {"modbus": {"listen": f"127.0.0.1:{free_port()}", "writers": "127.0.0.1"}}
+    gateway["opcua"] = {"listen": f"127.0.0.1:{free_port()}"}
+    with rtsp.camera(flow_clip, "flow"), Cluster(servers, tmp_path, cameras, max_lag=6, gateway=gateway) as cluster:
+        cluster.add("gateway")
         yield cluster.start()
 
 
@@ -121,6 +127,13 @@ def test_live_cameras_through_outages(live, servers, rtsp, stuck_clip):
     listener = Listener(live)
     wait_until(lambda: qualities(live) == {"flow": "GOOD", "stuck": "OFFLINE", "locked": "OFFLINE", "lost": "FAULT"})
     assert [status.fault[-12:] for status in live.statuses()[2:]] == [" or password", "le or folder"]
+
+    ports = {name: int(server["listen"].split(":")[1]) for name, server in live.settings["gateway"].items()}
+    wait_until(lambda: is_listening(ports["opcua"]))
+    plc, hmi = Plc(ports["modbus"]), live.enter_context(scada(ports["opcua"]))
+    wait_until(lambda: plc.write(1, DRIVE_INPUT, 1) == 0 and plc.block(1)[DRIVE] == 1)
+    [picture] = wait_until(lambda: live.api.GetPictures(api.PicturesRequest(cameras=["flow"])).pictures)
+    assert (picture.jpeg[:2], picture.detections.labels) == (b"\xff\xd8", ["lump"])
 
     # An alarm reaches SCADA with PostgreSQL down, and is stored when it returns.
     servers.postgres.stop(signal.SIGINT)
@@ -134,9 +147,23 @@ def test_live_cameras_through_outages(live, servers, rtsp, stuck_clip):
             assert {"locked", "lost"} <= set(active.uncertain_cameras)
             with pytest.raises(grpc.RpcError, match="UNAVAILABLE"):
                 live.api.GetTotals(api.TotalsRequest())
+            wait_until(lambda: plc.block(2)[NEEDS_ACTION] & bit("retention"))
+            wait_until(lambda: hmi.reading("stuck", "Alarms.retention.Active") == (True, "Good"))
+            assert hmi.write("stuck", "Inputs.Acknowledge", bit("retention")) == "Good"
+            wait_until(lambda: not plc.block(2)[NEEDS_ACTION] & bit("retention"))
+            wait_until((live.folder / f"evidence/{status.alarms[0].id}.mp4").exists)
         finally:
             servers.postgres.start()
         wait_until(lambda: status.alarms[0] in [stored.event for _, stored in listener.received])
+        assert [action["who"] for action in wait_until(lambda: live.events("acknowledged"))] == ["OPC UA anonymous"]
+
+        # With the API frozen, values turn bad, and an open alarm does not seem to clear.
+        [storage] = live.running("storage")
+        storage.send(signal.SIGSTOP)
+        wait_until(lambda: hmi.reading("stuck", "LumpsRetained") == (None, "BadNoCommunication"))
+        assert hmi.reading("stuck", "Alarms.retention.Active") == (True, "UncertainLastUsableValue")
+        assert (plc.block(0)[0], plc.block(2)[QUALITY], plc.block(2)[ACTIVE]) == (0, 0, bit("retention"))
+        storage.send(signal.SIGCONT)
 
         # A detector that falls past max_lag shows as stale, then jumps and records the gap. The alarm holds.
         [detector] = live.running("detector")

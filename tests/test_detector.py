@@ -1,20 +1,27 @@
 import json
+import shutil
 import threading
+from types import SimpleNamespace
 
 import numpy as np
 import onnx
 import pytest
-from helpers import decode, ingest, refusal, seamwatch
+from helpers import decode, ingest, refusal, seamwatch, write_site
 from onnx import TensorProto, helper, numpy_helper
 from PIL import Image
 
 from seamwatch.errors import SeamwatchError
 from seamwatch.geometry import iou
+from seamwatch.suppression import best_boxes
 from seamwatch.v1.tracks_pb2 import Observation
 from seamwatch_cli.simulator.belt import Belt, Placed, View
 from seamwatch_detector.batcher import Batcher
 from seamwatch_detector.detector import Fitted, Job, complete, detect, prepare
+from seamwatch_detector.engines import BoundEngine, Engine, agrees
+from seamwatch_detector.half_precision import to_half_precision
 from seamwatch_detector.model_store import BUNDLED, ModelStore
+from seamwatch_detector.pixels import upright_picture
+from seamwatch_detector.runtime import open_on_cpu
 
 
 @pytest.fixture(scope="module")
@@ -182,3 +189,35 @@ def test_a_live_camera_is_thinned_to_half_a_second_and_keeps_its_gap():
     thinned = sum(batcher.put_thinning("a", job(frame, gap="bad_packet" * (frame == 3))) for frame in range(40))
     kept = [kept_job.observation for _, kept_job in batcher.take(0)]
     assert (thinned, len(kept), kept[0].gap) == (27, 13, "bad_packet")
+
+
+def test_the_gpus_way_of_running_gives_the_same_on_the_cpu():
+    graph = (BUNDLED / "lumps.onnx").read_bytes()
+    plain, bound = Engine(open_on_cpu(graph, 1)), BoundEngine(open_on_cpu(graph, 1), "cpu", batch_size=6)
+    assert bound.sizes == [1, 2, 4, 6]
+    pictures = np.random.default_rng(0).integers(0, 256, (9, 64, 96, 3), np.uint8)
+    batches = [pictures[:3], pictures[3:6], pictures, pictures[:1, :32]]
+    for found, batch in zip([bound.run(batch) for batch in batches], batches):
+        assert found == pytest.approx(plain.run(batch), abs=1e-3)
+
+
+def test_half_precision_finds_the_same_lumps_and_a_graph_that_differs_is_noticed(models):
+    graph = (BUNDLED / "lumps.onnx").read_bytes()
+    half = to_half_precision(graph)
+    plain, halved = (Engine(open_on_cpu(each, 1)) for each in (graph, half))
+    assert len(half) < 0.6 * len(graph)
+    picture = Fitted.still(scene(View(), 3)[0], models.get("lumps")).picture[None]
+    wanted, found = (best_boxes(engine.run(picture)[0], 0.4, 99)[0] for engine in (plain, halved))
+    assert len(wanted) > 0
+    assert found == pytest.approx(wanted, abs=0.5)
+    overflowing = SimpleNamespace(run=lambda batch: plain.run(batch) * np.nan)
+    assert (agrees(halved, plain), agrees(overflowing, plain)) == (True, False)
+
+
+def test_nvdecs_pixel_format_reads_like_the_cpus_and_its_absence_is_said(tmp_path, flow_clip):
+    frame = decode(ingest(flow_clip))[60].frame
+    wanted, found = (upright_picture(each, 0, (320, 180)) for each in (frame, frame.reformat(format="nv12")))
+    assert np.abs(found - wanted.astype(int)).max() <= 1
+    if not shutil.which("nvidia-smi"):
+        site = write_site(tmp_path, {"source": flow_clip}, decoder="nvdec")
+        assert "no video decoder" in refusal("run", site, "--out", tmp_path)

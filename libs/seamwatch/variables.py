@@ -16,11 +16,23 @@ def expand_variables(text: str) -> str:
     login_end = text.rfind("@") if URL_START.match(text) else -1
 
     def value(variable: re.Match[str]) -> str:
-        if variable[1] not in os.environ:
-            raise SeamwatchError(f"the environment variable {variable[1]} is not set")
-        return quote(os.environ[variable[1]], safe="") if variable.start() < login_end else os.environ[variable[1]]
+        return quote(_look_up(variable[1]), safe="") if variable.start() < login_end else _look_up(variable[1])
 
     return _VARIABLE.sub(value, text)
+
+
+def _look_up(name: str) -> str:
+    """A file can arrive while a service runs, as an environment variable cannot."""
+    if name in os.environ:
+        return os.environ[name]
+    if not (folder := os.environ.get("SEAMWATCH_SECRETS")):
+        raise SeamwatchError(f"the environment variable {name} is not set")
+    try:
+        return Path(folder, name).read_text(encoding="utf-8-sig").rstrip("\r\n")
+    except (OSError, UnicodeDecodeError):
+        raise SeamwatchError(
+            f"{name} is neither an environment variable nor a readable UTF-8 file in {folder}"
+        ) from None
 
 
 def resolve_path(folder: Path, written: str) -> Path:

@@ -13,6 +13,8 @@ from seamwatch_rules.usual import Usual
 KIND = "camera_blind"
 USUAL_SHARE = 0.2
 """On the validation pictures under simulated dust, the detector starts to lose lumps at this share of their detail."""
+USUAL_HIGH_SHARE = 0.5
+"""A belt that empties takes much detail too, but leaves its sharp surroundings."""
 AMPLE_DETAIL = 2.5
 """A picture with this much is of use, however much more it once had."""
 LEAST_DETAIL = 0.7
@@ -47,6 +49,7 @@ class Freeze:
 @dataclass
 class CameraBlind:
     usual_detail: Usual = field(default_factory=Usual)
+    usual_high_detail: Usual = field(default_factory=Usual)
     freeze: Freeze = field(default_factory=Freeze)
     obscured: str = ""
     """Why the latest picture is of no use. The other rules wait at once, before there is an alarm."""
@@ -64,6 +67,7 @@ class CameraBlind:
         self.obscured, lasting = obscured, clock - self.changed_at >= settings.seconds
         if not obscured:
             self.usual_detail.learn(sight.detail)
+            self.usual_high_detail.learn(sight.high_detail)
             if lasting:
                 journal.clear("picture_returned", KIND)
         elif lasting or obscured == "frozen":
@@ -75,4 +79,5 @@ class CameraBlind:
         if sight.peak_detail > AMPLE_DETAIL and max(found.scores, default=0) >= found.threshold:
             return False
         faded = sight.detail < margin * min(AMPLE_DETAIL, USUAL_SHARE * self.usual_detail.value)
+        faded = faded and sight.high_detail < margin * USUAL_HIGH_SHARE * self.usual_high_detail.value
         return faded or sight.high_detail < margin * LEAST_DETAIL

@@ -20,6 +20,10 @@ MATCHES_TO_TRUST = 3
 LEAST_SHARE, LEAST_EDGE = 0.15, 0.015
 """With less that stands still, or fainter, there is no verdict."""
 LEARNING = 0.02
+UNREST = 0.25
+"""Three restless seconds rule a part out, and a knock lasts two."""
+MOST_UNDECIDED = 8
+"""Seconds. A belt that fills the picture has no landmarks, and stops somewhere else each time."""
 ACCEPT_SECONDS = 600
 
 
@@ -31,6 +35,7 @@ class CameraMoved:
     """How often each part moves while anything does, so that a stopped belt's load never becomes a landmark."""
     matches: int = 0
     matched_at: float = 0
+    undecided: int = 0
 
     def update(self, thumbnail: bytes, clock: float, settings: CameraSettings, journal: Journal) -> None:
         self.recent = [*self.recent, thumbnail.hex()][-RECENT:]
@@ -43,13 +48,14 @@ class CameraMoved:
             self.edges, self.restless, self.matches = edges, 1.0 - steady, 0
             return
         likeness = _correlation(edges, self.edges, steady & (self.restless < 0.5))
+        self.undecided = self.undecided + 1 if likeness is None and not journal.is_open(KIND) else 0
         if likeness is not None and likeness > SAME_VIEW:
-            self.matches, self.matched_at = min(self.matches + 1, round(1 / LEARNING)), clock
+            self.matches, self.matched_at = self.matches + 1, clock
             self.edges = self.edges + LEARNING * steady * (edges - self.edges)
             if steady.mean() < 0.9:
-                self.restless = self.restless + (~steady - self.restless) / (1 + self.matches)
+                self.restless = self.restless + np.where(steady, LEARNING, UNREST) * (~steady - self.restless)
             journal.clear("view_restored", KIND)
-        elif self.matches < MATCHES_TO_TRUST:
+        elif self.matches < MATCHES_TO_TRUST or self.undecided > MOST_UNDECIDED:
             self.edges = None
         elif likeness is None or likeness > OTHER_VIEW:
             self.matched_at = self.matched_at if journal.is_open(KIND) else clock

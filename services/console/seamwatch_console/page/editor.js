@@ -46,6 +46,7 @@ export function editor(signal) {
     if (output.textContent !== lines) output.textContent = lines; // Or each new picture would undo the selection.
     canvas.hidden = !image;
     if (!image) return;
+    canvas.style.setProperty("--aspect", image.width / image.height);
     drawPicture(canvas, image);
     drawPath(canvas, points, INK, { closed: points.length >= shape.least });
     drawMarks(canvas, points);
