@@ -10,11 +10,11 @@ from pathlib import Path
 
 from benchmarks.common import SEAMWATCH, cpu_seconds, memory_mb, output_of
 from devtools.cluster import SERVICES, Cluster
-from devtools.process import Process, wait_until
+from devtools.process import Process, free_port, wait_until
 from devtools.servers import running_servers
 from seamwatch.v1.status_pb2 import CameraStatus
 
-FPS, FRAMES = 10, 150
+FPS, FRAMES = 10, 100
 RULES = {"retention": {}, "blockage": {}, "count": {"line": [[0.5, 0], [0.5, 1]]}}
 
 
@@ -48,12 +48,15 @@ def measure(count: int, work: Path) -> None:
         return {"id": name, "source": str(belt), "start_time": "2026-03-01T06:00:00Z", "rules": RULES}
 
     belt = write_belt(work / "belt")
-    cameras = [camera("first")]
-    with running_servers() as servers, Cluster(servers, work, cameras) as cluster:
+    cameras, gateway = [camera("first")], {"opcua": {"listen": f"127.0.0.1:{free_port()}"}}
+    with running_servers() as servers, Cluster(servers, work, cameras, gateway=gateway) as cluster:
         output_of(SEAMWATCH, "run", cluster.site, "--out", work)
         expected = [json.loads(line) for line in (work / "events.jsonl").read_text().splitlines()]
+        cluster.add("gateway")
         cluster.start().finish()
-        processes = {service: cluster.running(service)[0] for service in SERVICES} | {"Kafka": servers.kafka}
+        processes = {service: cluster.running(service)[0] for service in (*SERVICES, "gateway")} | {
+            "Kafka": servers.kafka
+        }
         # The cameras join a running cluster, so that no start-up is shared out among them.
         before, began = {name: reading(process) for name, process in processes.items()}, time.monotonic()
         cameras += [camera(f"belt-{number}") for number in range(count)]

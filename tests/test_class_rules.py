@@ -2,7 +2,7 @@
 
 import pytest
 from box_belts import Lump, counts, judge, observe, passing, times
-from helpers import refusal, write_site
+from helpers import read_events, refusal, seamwatch, write_site
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -82,3 +82,10 @@ def test_presence_wants_its_class_in_the_zone_and_people_are_not_lumps():
 def test_a_rule_on_a_class_that_the_model_lacks_is_refused(tmp_path, flow_clip):
     site = write_site(tmp_path, {"source": flow_clip, "rules": {"presence": {"labels": "person"}}})
     assert "`presence` needs the class 'person', but model lumps finds lump" in refusal("run", site, "--out", tmp_path)
+
+
+def test_the_mask_rule_brings_its_own_model_which_sees_no_face_on_a_belt(tmp_path, stuck_clip):
+    site = write_site(tmp_path, {"source": stuck_clip, "rules": MASK})
+    assert "finding mask, mask_incorrect, no_mask" in seamwatch("check", site, "--out", tmp_path).stdout
+    seamwatch("run", site, "--out", tmp_path)
+    assert read_events(tmp_path) == []

@@ -33,7 +33,7 @@ def site_on(servers, prefix=None, **kafka):
 
 @pytest.fixture
 def replica(servers):
-    with Replica(SimpleNamespace(site=site_on(servers)), "test", NEVER) as connected:
+    with Replica(SimpleNamespace(site=site_on(servers), listeners=[]), "test", NEVER) as connected:
         yield connected
 
 
@@ -148,7 +148,7 @@ def test_kafka_over_tls_and_sasl(servers, monkeypatch):
         cameras=[{"id": "a", "source": "x"}], cluster={"kafka": {"servers": f"127.0.0.1:{kafka.secure_port}", **secure}}
     )
     monkeypatch.setenv("SECRET", KAFKA_PASSWORD)
-    with Replica(SimpleNamespace(site=site), "test", NEVER) as replica:
+    with Replica(SimpleNamespace(site=site, listeners=[]), "test", NEVER) as replica:
         write(Owner(replica.producer, NEVER, replica.topics.frames("a")), 7)
         assert numbers_in(replica, replica.topics.frames("a")) == [7]
     monkeypatch.setenv("SECRET", "hunter2")

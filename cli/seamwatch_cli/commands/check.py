@@ -62,6 +62,7 @@ def check(site: Site, out: Path) -> int:
 
 def _disk_estimate(site: Site, video_bytes_a_second: list[float], out: Path) -> str:
     events = f"{len(site.cameras) * 86_400 * STORED_EVENT_BYTES / 1e6:,.0f} MB a day at an event a second a camera"
+    events += f"; up to {site.evidence.gigabytes:g} GB of evidence" * site.evidence.enabled
     if "cluster" not in site.model_fields_set:
         return f"Disk: {events}; {shutil.disk_usage(out).free / 1e9:,.0f} GB is free."
     kafka = site.cluster.kafka

@@ -12,6 +12,7 @@ from seamwatch.errors import SeamwatchError
 from seamwatch.rpc import open_channel, server_security
 from seamwatch.site import Site
 from seamwatch.variables import expand_variables
+from seamwatch_cli.extras import needing_extra
 from seamwatch_storage.database import open_postgresql, trouble
 from seamwatch_tracker.cache import CheckpointCache
 
@@ -20,6 +21,10 @@ def server_probes(site: Site) -> dict[str, Callable[[Site], str]]:
     probes: dict[str, Callable[[Site], str]] = {}
     if {"api", "tls"} & site.model_fields_set:
         probes["API"] = _api
+    if "console" in site.model_fields_set:
+        probes["console"] = _console
+    if site.gateway:
+        probes["gateway"] = _gateway
     if "cluster" in site.model_fields_set:
         probes |= {"Kafka": _kafka, "Redis": _redis, "PostgreSQL": _postgresql, "trackers": _trackers}
     return probes
@@ -28,6 +33,24 @@ def server_probes(site: Site) -> dict[str, Callable[[Site], str]]:
 def _api(site: Site) -> str:
     tokens, credentials = server_security(site, site.api.listen, [site.api.read_token, site.api.operate_token])
     return f"will listen on {site.api.listen}, {'with' if credentials else 'without'} TLS, with {len(tokens)} tokens"
+
+
+def _console(site: Site) -> str:
+    tokens, _ = server_security(site, site.console.listen, [site.api.read_token, site.api.operate_token])
+    return f"will listen on {site.console.listen}, {'with' if tokens else 'without'} a login"
+
+
+def _gateway(site: Site) -> str:
+    with needing_extra("gateway"):
+        from seamwatch_gateway.modbus import require_safe
+        from seamwatch_gateway.opcua_access import Users
+
+    assert site.gateway
+    if site.gateway.opcua:
+        Users(site, site.gateway.opcua)
+    if site.gateway.modbus:
+        require_safe(site, site.gateway.modbus)
+    return " and ".join(f"{name} will listen on {server.listen}" for name, server in site.gateway if server)
 
 
 def _kafka(site: Site) -> str:

@@ -2,6 +2,7 @@
 
 import logging
 import ssl
+from collections.abc import Collection
 from typing import Any
 
 from kafka import KafkaAdminClient, KafkaConsumer, KafkaProducer
@@ -23,6 +24,17 @@ def kafka_trouble(error: Exception) -> str:
     # A refused login or certificate reaches us only as a failure to bootstrap.
     hint = ": check that Kafka runs there, and its `tls` and `sasl` settings" if "bootstrap" in str(error) else ""
     return f"Kafka: {error}{hint}"
+
+
+def learn_topics(client: KafkaConsumer | KafkaProducer, topics: Collection[str]) -> None:
+    """Left alone, a client asks again about all its topics whenever it meets a new one. It has no public way round."""
+    (client._metadata if isinstance(client, KafkaProducer) else client._cluster).set_topics(topics)
+
+
+class _Producer(KafkaProducer):  # type: ignore[misc]
+    def _partition(self, *_: object, **__: object) -> int:
+        """Every topic has one. The library's own check lists all topics for each record."""
+        return 0
 
 
 class Clients:
@@ -57,7 +69,7 @@ class Clients:
         return KafkaConsumer(**(self._common | _DATA_CLIENT | defaults | options))
 
     def producer(self, linger_ms: int) -> KafkaProducer:
-        return KafkaProducer(
+        return _Producer(
             **self._common,
             **_DATA_CLIENT,
             linger_ms=linger_ms,

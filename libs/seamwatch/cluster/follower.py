@@ -1,14 +1,14 @@
 """Follows many topics on one connection, and pauses each whose reader falls behind."""
 
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from typing import Any, Generic
 
 from kafka import TopicPartition
 from kafka.errors import OffsetOutOfRangeError
 
-from seamwatch.cluster.clients import Clients
+from seamwatch.cluster.clients import Clients, learn_topics
 from seamwatch.cluster.entries import Body, Entry, entries
 
 WAITING_RECORDS = 200
@@ -68,6 +68,9 @@ class Follower:
             yield subscription
         finally:
             del self._wanted[part]
+
+    def learn(self, topics: Collection[str]) -> None:
+        learn_topics(self._consumer, topics)
 
     def close(self) -> None:
         self._closed.set()

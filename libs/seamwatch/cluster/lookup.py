@@ -3,13 +3,13 @@
 import bisect
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from typing import Any
 
 from kafka import TopicPartition
 from kafka.errors import KafkaTimeoutError
 
-from seamwatch.cluster.clients import Clients
+from seamwatch.cluster.clients import Clients, learn_topics
 from seamwatch.cluster.entries import Body, Entry, entries
 from seamwatch.v1.checkpoints_pb2 import Position
 
@@ -24,6 +24,9 @@ class Lookup:
         # A fetch that waits at a topic's end holds up the next request on its connection.
         self._consumer = clients.consumer(fetch_max_wait_ms=5, enable_incremental_fetch_sessions=False)
         self._lock = threading.Lock()
+
+    def learn(self, topics: Collection[str]) -> None:
+        learn_topics(self._consumer, topics)
 
     def close(self) -> None:
         self._consumer.close(timeout_ms=1000)

@@ -3,13 +3,14 @@
 import threading
 from collections.abc import Callable
 from contextlib import ExitStack, closing, suppress
+from functools import partial
 from typing import Any
 
 from google.protobuf.message import Message
 from kafka.errors import KafkaError, KafkaTimeoutError
 
 from seamwatch.cluster import metrics
-from seamwatch.cluster.clients import Clients
+from seamwatch.cluster.clients import Clients, learn_topics
 from seamwatch.cluster.entries import Body, shared_headers
 from seamwatch.cluster.follower import Follower
 from seamwatch.cluster.logs import log
@@ -38,6 +39,9 @@ class Replica(ExitStack):
         self.lookup = self.enter_context(closing(keep_trying(lambda: Lookup(self.clients), stop)))
         self.producer = keep_trying(lambda: self.clients.producer(linger_ms), stop)
         self.callback(self._close_producer)
+        self._learners = [self.lookup.learn, partial(learn_topics, self.producer)]
+        self.learn_topics(self.site)
+        watch.listeners.append(self.learn_topics)
         log.info("connected to Kafka")
         metrics.READY.set()
 
@@ -49,8 +53,17 @@ class Replica(ExitStack):
         """Return the camera as the site file has it now."""
         return self.site.by_id.get(camera.id, camera)
 
-    def follower(self) -> Follower:
-        return self.enter_context(closing(keep_trying(lambda: Follower(self.clients), self.stop)))
+    def follower(self, *, for_cameras: bool = False) -> Follower:
+        follower = self.enter_context(closing(keep_trying(lambda: Follower(self.clients), self.stop)))
+        if for_cameras:
+            self._learners.append(follower.learn)
+            self.learn_topics(self.site)
+        return follower
+
+    def learn_topics(self, site: Site) -> None:
+        topics = self.topics.used_by(self.service, site)
+        for learn in self._learners:
+            learn(topics)
 
     def keep_running(self, task: Callable[[], None]) -> threading.Thread:
         """Run the task in a thread, again whenever it fails, until the service stops."""

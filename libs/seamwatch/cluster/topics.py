@@ -29,6 +29,11 @@ class Topics:
     def checkpoints(self, camera: str) -> str:
         return self._of("checkpoints", camera)
 
+    def used_by(self, service: str, site: Site) -> list[str]:
+        own = [self.tracks, self.checkpoints] if service in ("tracker", "rules") else [self.frames]
+        shared = [self.events, self.actions, self.status, self.inputs, self.pictures]
+        return shared + [topic_of(camera.id) for topic_of in own for camera in site.cameras]
+
     def group(self, service: str) -> str:
         return f"{self._kafka.prefix}.{service}"
 

@@ -60,7 +60,7 @@ class _Watch:
 
 class _Detector:
     def __init__(self, replica: Replica, trackers: Trackers) -> None:
-        self._replica, self._trackers, self._follower = replica, trackers, replica.follower()
+        self._replica, self._trackers, self._follower = replica, trackers, replica.follower(for_cameras=True)
         self._models = ModelStore.of(replica.site)
         self._batcher: Batcher[_Watch] = Batcher(replica.site.batch_size)
         self._inputs = replica.follow_inputs(self._follower)

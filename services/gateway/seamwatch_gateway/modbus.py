@@ -30,10 +30,7 @@ _CLIENT: ContextVar[str] = ContextVar("client")
 
 @asynccontextmanager
 async def serving_modbus(settings: ModbusSettings, current: Callable[[], Site], feed: Feed) -> AsyncIterator[None]:
-    if not is_loopback(settings.listen) and not settings.readers + settings.writers:
-        raise SeamwatchError(f"Modbus has no login, so on {settings.listen} it needs its `readers` or `writers` listed")
-    if not any(camera.slot for camera in current().cameras):
-        raise SeamwatchError("Modbus needs a `slot` on each camera that it is to show")
+    require_safe(current(), settings)
     memory = SimData(0, count=BLOCK * (LAST_SLOT + 1), values=0, datatype=DataType.REGISTERS)
     device = SimDevice(ANY_UNIT, [memory], action=_Registers(settings, current, feed).access)
     server = _Server(device, address=host_and_port(settings.listen))
@@ -46,6 +43,13 @@ async def serving_modbus(settings: ModbusSettings, current: Callable[[], Site], 
         yield
     finally:
         await server.shutdown()  # type: ignore[no-untyped-call]
+
+
+def require_safe(site: Site, settings: ModbusSettings) -> None:
+    if not is_loopback(settings.listen) and not settings.readers + settings.writers:
+        raise SeamwatchError(f"Modbus has no login, so on {settings.listen} it needs its `readers` or `writers` listed")
+    if not any(camera.slot for camera in site.cameras):
+        raise SeamwatchError("Modbus needs a `slot` on each camera that it is to show")
 
 
 def block_of(status: CameraStatus) -> list[int]:

@@ -21,6 +21,8 @@ from seamwatch_gateway.tags import Tag, Value, node_name, tags_of, wrapped
 
 NAMESPACE, INDEX = "urn:seamwatch:tags", 2
 TICK_SECONDS = 0.2
+NEW_A_TICK = 4
+"""Making a camera's nodes is slow, and the others' values must not wait for hundreds."""
 Code = ua.StatusCodes
 CODES = {
     CameraStatus.QUALITY_GOOD: Code.Good,
@@ -59,7 +61,7 @@ async def serving_opcua(settings: OpcUaSettings, current: Callable[[], Site], fe
     await server.register_namespace(NAMESPACE)
     await users.secure(server)
     nodes = Nodes(server, await server.nodes.objects.add_folder(_id("Cameras"), _name("Cameras")), users, feed)
-    await nodes.refresh(current())
+    await nodes.refresh(current(), most_new=len(current().cameras))
     try:
         await server.start()
     except OSError:
@@ -81,12 +83,13 @@ class Nodes:
         attributes = server.iserver.attribute_service
         self._plain_write, attributes.write = attributes.write, self._write
 
-    async def refresh(self, site: Site) -> None:
-        wanted = {camera.id: camera for camera in site.cameras}
+    async def refresh(self, site: Site, most_new: int = NEW_A_TICK) -> None:
+        wanted = site.by_id
         for camera, tags in list(self._cameras.values()):
             if wanted.get(camera.id) is not camera and (camera.id not in wanted or tags_of(wanted[camera.id]) != tags):
                 await self._remove(camera, tags)
-        for camera in site.cameras:
+        postponed = {camera.id for camera in [c for c in site.cameras if c.id not in self._cameras][most_new:]}
+        for camera in (camera for camera in site.cameras if camera.id not in postponed):
             tags = self._cameras[camera.id][1] if camera.id in self._cameras else await self._add(camera)
             self._cameras[camera.id] = camera, tags
             if (status := self._feed.status(camera.id)) != self._shown.get(camera.id):

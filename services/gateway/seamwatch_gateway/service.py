@@ -9,6 +9,7 @@ from contextlib import AsyncExitStack, closing, contextmanager
 
 from seamwatch.client import Client
 from seamwatch.cluster import metrics
+from seamwatch.cluster.logs import log
 from seamwatch.errors import SeamwatchError
 from seamwatch.site import Site
 from seamwatch.site_watch import SiteWatch
@@ -33,6 +34,9 @@ def serving_gateway(site: Site) -> Iterator[None]:
         try:
             for first in wait([running, listening], return_when=FIRST_COMPLETED).done:
                 first.result()
+            running.add_done_callback(
+                lambda done: done.exception() and log.error("the gateway has failed", exc_info=done.exception())
+            )
             yield
         finally:
             stop.set()

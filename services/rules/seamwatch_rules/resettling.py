@@ -6,6 +6,7 @@ from seamwatch_rules import camera_moved
 from seamwatch_rules.journal import Journal
 from seamwatch_rules.memory import Memory
 from seamwatch_rules.retention import Retention
+from seamwatch_rules.usual import Usual
 
 
 def resettle(memory: Memory, before: CameraSettings, after: CameraSettings, journal: Journal) -> None:
@@ -26,8 +27,8 @@ def resettle(memory: Memory, before: CameraSettings, after: CameraSettings, jour
         # What was learnt of the old view would keep the camera blind, or its belt slow, for ever.
         journal.clear("view_accepted" if new.camera_moved.enabled else "rule_removed", camera_moved.KIND)
         memory.camera_moved, memory.belt_picture = fresh.camera_moved, fresh.belt_picture
-        memory.camera_blind.usual_detail = fresh.camera_blind.usual_detail
+        memory.camera_blind.usual_detail, memory.camera_blind.usual_high_detail = Usual(), Usual()
     if not new.watches_belt:
         memory.belt_picture = fresh.belt_picture
     if new.belt != old.belt or memory.belt_picture is fresh.belt_picture:
-        memory.belt.usual_speed = fresh.belt.usual_speed
+        memory.belt.usual_speed = Usual()

@@ -34,7 +34,7 @@ LINGER_MS = 10
 
 def serve(watch: SiteWatch, stop: threading.Event) -> None:
     with Replica(watch, "rules", stop, LINGER_MS) as replica:
-        follower = replica.follower()
+        follower = replica.follower(for_cameras=True)
         Sharing(
             replica, replica.topics.tracks, lambda camera, task: _Judge(replica, camera).run(follower, task), 1
         ).run()

@@ -42,12 +42,12 @@ class _KafkaFootage:
 
     def newest_us(self, camera: str) -> float:
         topic = self._replica.topics.frames(camera)
-        last = self._lookup.exists(topic) and self._lookup.last(topic, FrameRecord, self._lookup.extent(topic))
+        last = camera in self._replica.site.by_id and self._lookup.last(topic, FrameRecord, self._lookup.extent(topic))
         return last.body.time_us if last and not last.body.HasField("end") else math.inf
 
     def between(self, camera: str, since_us: int, until_us: int) -> list[FrameRecord]:
         lookup, topic = self._lookup, self._replica.topics.frames(camera)
-        if not lookup.exists(topic):
+        if camera not in self._replica.site.by_id:
             return []
         # Backwards from the end, so that a clip past the limit loses its start and keeps the alarm.
         records, size, whole = deque[FrameRecord](), 0, 0
