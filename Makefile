@@ -50,7 +50,7 @@ $(addprefix bench-,accuracy masks networks recipes dust tracking bounds cluster 
 	$(PYTHON) -m benchmarks.$* $(DATA) $(PEER_TOOLS)
 
 # These need no data.
-$(addprefix bench-,history scale batches): bench-%: .venv/installed-dev
+$(addprefix bench-,history gateway scale batches): bench-%: .venv/installed-dev
 	$(PYTHON) -m benchmarks.$*
 
 # The constraints are the versions that the tests last passed with.

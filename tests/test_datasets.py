@@ -141,6 +141,8 @@ def test_what_is_mended_or_assumed_is_said(tmp_path):
         ({"a.xml": voc(), "a.jpg": "<html>"}, "a.jpg is not a picture"),
         ({"train.json": coco("a.jpg", category_id=9)}, "train.json: image 7 or its category 9"),
         ({"train.json": coco("a.jpg", bbox=[1])}, "train.json is not a COCO file of boxes: annotations.0.bbox"),
+        ({"a.xml": voc(name=" ")}, "a.xml: the class name '' is empty"),
+        ({"a.xml": voc(box=(1, 2, "nan", 4))}, "not a number"),
         ({}, "labels no object"),
     ],
 )

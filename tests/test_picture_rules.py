@@ -122,18 +122,16 @@ def test_a_blind_camera_clears_nothing_and_gives_no_advice(reason, change):
     blind = during((5, 13))
     rig = Rig(spoil=lambda time, picture: with_clock(time, change(picture) if blind(time) else picture))
     tracker, rules, events = Tracker(), Rules("belt"), []
-    for observation in rig.observe(
-        19, pile(), hidden=blind, rules={**BELT, "speed_advice": {"empty_seconds": 1, "high_from": 2}}
-    ):
+    for observation in rig.observe(19, pile(), hidden=blind, rules={**BELT, "speed_advice": {"empty_seconds": 1}}):
         events += rules.update(tracker.update(observation))
         if 5.3 < (observation.time_us - START) / SECOND < 13:
             assert (rules.status().quality, rules.status().advice) == (CameraStatus.QUALITY_BLIND, 0)
     assert story(events)[4:] == [
-        "speed_advice high",
+        "speed_advice low",
         "speed_advice unknown",
         f"camera_blind {reason}",
         "camera_blind picture_returned",
-        "speed_advice high",
+        "speed_advice low",
     ]
 
 

@@ -9,6 +9,7 @@ x-server: &server
 x-service: &service
   <<: *server
   image: seamwatch:cpu
+  pull_policy: never
   user: ${SEAMWATCH_USER:?set it in .env to the owner of the secrets folder, as uid:gid}
   read_only: true
   tmpfs: [/tmp]

@@ -7,10 +7,11 @@ import numpy as np
 import onnxruntime
 
 from seamwatch.arrays import Floats, Picture
+from seamwatch_detector.half_precision import to_half_precision
 from seamwatch_detector.runtime import TENSORRT, Runtime, gpu_providers, open_on_cpu, open_on_gpu
 
-HALF_TOLERANCE = 0.02
-"""In a score, and as a share of the picture in a box."""
+HALF_PIXELS, HALF_SCORE = 0.25, 0.002
+"""The mean errors that half precision may bring."""
 
 
 class Engine:
@@ -68,11 +69,11 @@ def open_engine(graph: bytes, runtime: Runtime) -> Engine:
     plain, providers = Engine(open_on_cpu(graph, runtime.threads)), gpu_providers(runtime)
     if not providers or not (session := open_on_gpu(graph, providers, runtime)):
         return plain
-    # TensorRT lowers the precision by itself, and another maker's graph is run as it was exported.
-    if runtime.half_precision and TENSORRT not in session.get_providers() and "uint8" in plain.input.type:
-        from seamwatch_detector.half_precision import to_half_precision
-
-        half = open_on_gpu(to_half_precision(graph), providers, runtime)
+    if runtime.half_precision and "uint8" in plain.input.type:  # Another maker's graph is run as it was exported.
+        if TENSORRT in session.get_providers():
+            half = open_on_gpu(graph, gpu_providers(runtime, tensorrt_half=True), runtime)
+        else:
+            half = open_on_gpu(to_half_precision(graph), providers, runtime)
         session = half if half and agrees(Engine(half), plain) else session
     return BoundEngine(session, "cuda", runtime.batch_size)
 
@@ -82,4 +83,4 @@ def agrees(half: Engine, plain: Engine) -> bool:
     blobs = np.random.default_rng(0).integers(0, 256, (1, 8, 8, 3), np.uint8).repeat(24, axis=1).repeat(32, axis=2)
     found, wanted = (np.sort(engine.run(blobs)) for engine in (half, plain))
     error = np.abs(found - wanted).mean(axis=2)[0]
-    return bool(error[:4].max() < HALF_TOLERANCE * blobs.shape[1] and error[4:].max() < HALF_TOLERANCE / 10)
+    return bool(error[:4].max() < HALF_PIXELS and error[4:].max() < HALF_SCORE)

@@ -2,9 +2,7 @@
 
 import ctypes
 import sys
-import tempfile
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import onnxruntime
@@ -32,7 +30,7 @@ def open_on_cpu(graph: bytes, threads: int | None, **options: Any) -> onnxruntim
     return onnxruntime.InferenceSession(graph, _options(threads, **options), providers=[CPU])
 
 
-def gpu_providers(runtime: Runtime) -> list[Any]:
+def gpu_providers(runtime: Runtime, *, tensorrt_half: bool = False) -> list[Any]:
     """Return none where the CPU is to be used."""
     require_device(runtime.device)
     if runtime.device == "cpu" or not _has_gpu():
@@ -44,18 +42,7 @@ def gpu_providers(runtime: Runtime) -> list[Any]:
         and TENSORRT in onnxruntime.get_available_providers()
         and _library("libnvinfer.so.10", "nvinfer_10.dll")
     ):
-        cache = Path(tempfile.mkdtemp(prefix="seamwatch-tensorrt-"))
-        providers.insert(
-            0,
-            (
-                TENSORRT,
-                {
-                    "trt_fp16_enable": runtime.half_precision,
-                    "trt_timing_cache_enable": True,
-                    "trt_timing_cache_path": str(cache),
-                },
-            ),
-        )
+        providers.insert(0, (TENSORRT, {"trt_fp16_enable": tensorrt_half}))
     return providers
 
 

@@ -42,7 +42,9 @@ def _judge_picture(observation: Observation, scene: Scene, memory: Memory, journ
         if rules.belt:
             memory.belt.update(memory.belt_picture, observation.drive, scene.clock, rules.belt, journal)
     if rules.speed_advice:
-        memory.speed_advice.update(scene, memory.belt_picture.bare, rules.speed_advice, journal)
+        memory.speed_advice.update(
+            scene, len(memory.retention.stalls), memory.belt_picture.bare, rules.speed_advice, journal
+        )
 
 
 def _judge_objects(scene: Scene, memory: Memory, journal: Journal) -> None:

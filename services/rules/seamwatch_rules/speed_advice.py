@@ -18,9 +18,12 @@ class SpeedAdvice:
     lumps: Window = field(default_factory=Window)
     bare_seconds: float = 0
 
-    def update(self, scene: Scene, belt_is_bare: bool, settings: SpeedAdviceSettings, journal: Journal) -> None:
+    def update(
+        self, scene: Scene, retained: int, belt_is_bare: bool, settings: SpeedAdviceSettings, journal: Journal
+    ) -> None:
         in_view = sum(seen.in_zone for seen in scene.lumps)
-        self.lumps.add(scene.step, (in_view,), settings.seconds)
+        # Stuck lumps are no load, and a jam is no reason to run faster.
+        self.lumps.add(scene.step, (max(0, in_view - retained),), settings.seconds)
         self.bare_seconds = self.bare_seconds + scene.step if belt_is_bare and not in_view else 0
         if self.bare_seconds >= settings.empty_seconds:
             self._advise("stop", journal)

@@ -1,5 +1,6 @@
 """What every label format is read into."""
 
+import re
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
@@ -51,7 +52,12 @@ class Dataset:
 def annotation(image: Path, boxes: Floats, names: list[str], source: object) -> Annotation:
     """Cut boxes at the picture's edge. A box without area is a stray click."""
     boxes = np.hstack([np.minimum(boxes[:, :2], boxes[:, 2:]), np.maximum(boxes[:, :2], boxes[:, 2:])])
-    if not np.isfinite(boxes).all() or (boxes[:, :2] > 1).any() or (boxes[:, 2:] < 0).any():
+    names = [name.strip() for name in names]
+    if wrong := [name for name in names if not name or re.search(r"[\x00-\x1f]", name)]:
+        raise SeamwatchError(f"{source}: the class name {wrong[0]!r} is empty or holds a control character")
+    if not np.isfinite(boxes).all():
+        raise SeamwatchError(f"{source}: a box of {image.name} has a side that is not a number")
+    if (boxes[:, :2] > 1).any() or (boxes[:, 2:] < 0).any():
         raise SeamwatchError(f"{source}: a box lies wholly outside {image.name}")
     boxes = np.clip(boxes, 0, 1)
     real = sizes(boxes).min(axis=1) > 0

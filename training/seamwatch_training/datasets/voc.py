@@ -22,14 +22,12 @@ def read_voc(folder: Folder, path: Path) -> Annotation:
     # Files are often renamed after labelling, so the file's own name counts before the name inside it.
     image = folder.image_for(path, path.stem if folder.has_image(path.stem) else root.findtext("filename") or path.stem)
     objects = root.findall("object")
-    names = [item.findtext("name", "").strip() for item in objects]
+    names = [item.findtext("name", "") for item in objects]
     try:
         width, height = (float(root.findtext(f"size/{side}") or 0) for side in ("width", "height"))
         pixels = np.array([[float(item.findtext(f"bndbox/{side}", "")) for side in SIDES] for item in objects])
     except ValueError:
         raise SeamwatchError(f"{path}: the size and each object's {', '.join(SIDES)} must be numbers") from None
-    if not all(names):
-        raise SeamwatchError(f"{path}: an object has no name")
     return annotation(image, fractions(image, pixels, (width, height), path), names, path)
 
 

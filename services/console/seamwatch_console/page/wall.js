@@ -14,7 +14,7 @@ export function wall(signal, chosen) {
   const large = cameras.length === 1;
   const tiles = new Map(cameras.map((camera) => [camera.id, tile(camera, large)]));
   const node = el("div", { class: large ? "wall single" : "wall" }, [...tiles.values()].map((each) => each.node));
-  node.style.setProperty("--columns", Math.min(6, Math.ceil(Math.sqrt(cameras.length))));
+  node.style.setProperty("--columns", Math.min(6, Math.ceil(Math.sqrt(cameras.length)) + (cameras.length > 12)));
 
   const inSight = (id) => {
     const { top, bottom } = tiles.get(id).node.getBoundingClientRect();

@@ -1,5 +1,6 @@
 """The calls that change something, and need the operate token."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -83,8 +84,10 @@ class OperatingCalls(Calls):
         who, why = request.who.strip(), request.why.strip()
         if kind not in ALARM_KINDS:
             context.abort(INVALID, f"`kind` must be one of {', '.join(ALARM_KINDS)}")
-        if not 0 < len(who) <= LONGEST_NAME or len(why) > LONGEST_REASON or "\0" in who + why:
-            context.abort(INVALID, f"give `who` in 1 to {LONGEST_NAME} characters, and `why` in {LONGEST_REASON}")
+        if not 0 < len(who) <= LONGEST_NAME or len(why) > LONGEST_REASON or re.search(r"[\x00-\x1f]", who + why):
+            context.abort(
+                INVALID, f"give `who` in 1 to {LONGEST_NAME} characters, and `why` in {LONGEST_REASON}, on a line"
+            )
         return Details(alarm=kind, who=who, why=why)
 
     def _require_right(self, context: Context) -> None:

@@ -2,15 +2,14 @@
 
 import math
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Protocol
 
-import av
-
 from seamwatch.clips import runs, write_clip
 from seamwatch.control_settings import EvidenceSettings
-from seamwatch.errors import SeamwatchError, describe
+from seamwatch.errors import describe
 from seamwatch.times import SECOND
 from seamwatch.v1.events_pb2 import Event
 from seamwatch.v1.frames_pb2 import FrameRecord
@@ -58,15 +57,15 @@ class Collector:
     def work(self, now: float, *, finishing: bool = False) -> None:
         if now - self._expired_at > EXPIRE_SECONDS:
             self._expired_at = now
-            self._attempt(lambda: self._folder.expire(now))
+            with self._complaining():
+                self._folder.expire(now)
         waiting, after = self.pending.copy(), self._settings.after_seconds
         reach = {camera: self._footage.newest_us(camera) for camera in {each.alarm.camera for each in waiting}}
         for each in waiting:
             whole = reach[each.alarm.camera] >= each.alarm.time_us + after * SECOND
             last = whole or finishing or now - each.noted_at > after + PATIENCE_SECONDS
             if last or not each.begun:
-                self._attempt(lambda each=each: self._collect(each, now))  # type: ignore[misc]
-                each.begun = True
+                self._collect(each, now)
             if last:
                 self.pending.remove(each)
 
@@ -75,15 +74,17 @@ class Collector:
         since, until = (alarm.time_us + round(s * SECOND) for s in (-settings.before_seconds, settings.after_seconds))
         parts = [list(run) for run in runs(self._footage.between(alarm.camera, since, until))]
         if records := next((part for part in reversed(parts) if part[0].time_us <= alarm.time_us), None):
-            if not pending.begun and (picture := marked_picture(alarm, records)):
-                self._folder.write(alarm.id, PICTURE, lambda path: path.write_bytes(picture), now)
-            self._folder.write(
-                alarm.id, CLIP, lambda path: write_clip(path, records, [r.time_us for r in records]), now
-            )
+            with self._complaining():
+                if not pending.begun and (picture := marked_picture(alarm, records)):
+                    self._folder.write(alarm.id, PICTURE, lambda path: path.write_bytes(picture), now)
+                times = [record.time_us for record in records]
+                self._folder.write(alarm.id, CLIP, lambda path: write_clip(path, records, times), now)
+        pending.begun = True
 
-    def _attempt(self, work: Callable[[], None]) -> None:
-        """Evidence that cannot be made must not hold up the rest."""
+    @contextmanager
+    def _complaining(self) -> Iterator[None]:
+        """Evidence that cannot be made must hold up neither the analysis nor other evidence."""
         try:
-            work()
-        except (SeamwatchError, OSError, av.FFmpegError) as fault:
+            yield
+        except Exception as fault:
             self._complain(f"evidence: {describe(fault)}")
