@@ -23,7 +23,7 @@ k8s-check: .venv/installed-dev
 
 test: lint
 	$(PYTHON) -m devtools.programs
-	$(PYTHON) -m pytest
+	$(PYTHON) -m pytest --numprocesses 2 --dist loadfile
 
 lint: .venv/installed-dev
 	.venv/bin/ruff check .

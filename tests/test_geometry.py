@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from seamwatch.geometry import inside, iou
-from seamwatch.letterbox import Letterbox, input_size_for
+from seamwatch.letterbox import Letterbox, input_size_for, shrink
 from seamwatch.suppression import best_boxes
 from seamwatch_tracker.table import overlaps
 
@@ -44,7 +44,7 @@ def test_a_patch_maps_back_to_where_it_was_at_any_picture_size(width, height, se
     picture = np.zeros((height, width, 3), np.uint8)
     picture[int(box[1]) : int(box[3]), int(box[0]) : int(box[2]), 0] = 255
     letterbox = Letterbox.of((width, height), input_size_for((width, height), (320, 192)))
-    fitted = letterbox.apply(picture).astype(float)
+    fitted = letterbox.pad(shrink(picture, letterbox.fitted)).astype(float)
     moments = cv2.moments(fitted[..., 0] - fitted[..., 1])
     centre = np.array([moments["m10"], moments["m01"]]) / moments["m00"] + 0.5
     mapped = letterbox.to_fractions(np.tile(centre, 2)[None])[0, :2]

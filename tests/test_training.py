@@ -190,7 +190,7 @@ def test_the_road_from_footage_to_a_model(tmp_path, flow_clip, demo_clip, monkey
     assert "On val: AP50" in seamwatch("train", frames, "--out", model, "--rename", "lump=大块", *options).stdout
     info, _ = read_weights(model)
     assert (info.labels, info.preprocessing) == (("大块",), ("dehaze", "letterbox"))
-    assert info.training_data.startswith("Pit 3: 12 pictures, and 2 simulated. Before that: ")
+    assert info.training_data.startswith("Pit 3: 19 pictures, and 2 simulated. Before that: ")
     assert "training loss" in (tmp_path / "m.loss.svg").read_text()
     picture = read_image(dataset.val[0].image)
     fitted = Fitted.still(picture, ModelStore(tmp_path, "cpu").get("m.onnx"))

@@ -9,6 +9,7 @@ from seamwatch.letterbox import Size
 from seamwatch.times import SECOND
 
 THUMBNAIL = (24, 16)
+VAL_SHARE, BETWEEN_SPLITS = 0.2, 0.02
 MOST_CANDIDATES = 10_000
 LEAST_DIFFERENCE = 1.0
 """In grey levels, between thumbnails. Below it two frames show the same thing, as on a stopped belt."""
@@ -34,7 +35,7 @@ class Candidates:
         if len(self) > MOST_CANDIDATES:
             self._times, self._thumbnails, self._spacing = self._times[::2], self._thumbnails[::2], 2 * self._spacing
 
-    def varied(self, count: int, since: float = 0, until: float = 1) -> list[int]:
+    def varied(self, count: int, since: float, until: float) -> list[int]:
         """Return times from this part of the recording: each the frame least like those chosen before it."""
         part = slice(int(since * len(self)), int(until * len(self)))
         times, looks = self._times[part], np.array(self._thumbnails[part], np.int16)
@@ -43,6 +44,25 @@ class Candidates:
             chosen.append(times[best := int(novelty.argmax())])
             novelty = np.minimum(novelty, np.abs(looks - looks[best]).mean(axis=1))
         return chosen
+
+
+def choose_frames(recordings: list[Candidates], frames: int) -> list[dict[int, str]]:
+    """Return each recording's chosen times with their splits. The last recordings are val, or a single one's end."""
+    if len(recordings) == 1:
+        parts = {"train": [(0, 0.0, 1 - VAL_SHARE - BETWEEN_SPLITS)], "val": [(0, 1 - VAL_SHARE, 1.0)]}
+    else:
+        whole, held = [(index, 0.0, 1.0) for index in range(len(recordings))], _fifth(len(recordings))
+        parts = {"train": whole[:-held], "val": whole[-held:]}
+    chosen: list[dict[int, str]] = [{} for _ in recordings]
+    for split, total in (("train", frames - _fifth(frames)), ("val", _fifth(frames))):
+        for turn, (index, since, until) in enumerate(parts[split]):
+            share = len(range(turn, total, len(parts[split])))
+            chosen[index] |= dict.fromkeys(recordings[index].varied(share, since, until), split)
+    return chosen
+
+
+def _fifth(count: int) -> int:
+    return max(1, round(VAL_SHARE * count))
 
 
 def voc_xml(image: str, size: Size, boxes: Floats, names: list[str]) -> bytes:

@@ -43,7 +43,8 @@ class Trainer:
         self.network = self._recipe.build(len(dataset.labels), plan.pretrained and not (start or checkpoint.exists()))
         load_matching(self.network, start or {})
         box_sizes = np.vstack([sizes(sample.boxes) for sample in dataset.train]) * plan.input_size
-        self.network.head.fit_anchors(torch.from_numpy(box_sizes).float())
+        counts = np.bincount(np.concatenate([s.classes for s in dataset.train]), minlength=len(dataset.labels))
+        self.network.head.prepare(torch.from_numpy(box_sizes).float(), torch.from_numpy(counts))
         self.network.to(self._device, memory_format=torch.channels_last)  # type: ignore[call-overload]
         self.average = copy.deepcopy(self.network).eval()
         self._optimiser = self._make_optimiser()

@@ -10,7 +10,7 @@ from seamwatch.errors import SeamwatchError
 from seamwatch.hardware import Device
 from seamwatch.images import jpeg
 from seamwatch.letterbox import Letterbox
-from seamwatch.site import site_for
+from seamwatch.site import Camera
 from seamwatch.v1.frames_pb2 import Recording
 from seamwatch_cli.terminal import complain, progress_bars, say
 from seamwatch_detector.decoder import Decoded, Decoder
@@ -20,9 +20,8 @@ from seamwatch_detector.model_store import ModelStore
 from seamwatch_detector.pixels import upright_picture, upright_size
 from seamwatch_ingest.recordings import open_recording, read_records
 from seamwatch_ingest.stamper import Stamper
-from seamwatch_training.prelabelling import THUMBNAIL, Candidates, voc_xml
+from seamwatch_training.prelabelling import THUMBNAIL, Candidates, choose_frames, voc_xml
 
-VAL_SHARE = 0.2
 LARGEST = (1920, 1920)
 
 
@@ -30,22 +29,8 @@ def dataset(videos: list[Path], out: Path, frames: int, model_name: str, device:
     if out.exists() and (not out.is_dir() or any(out.iterdir())):
         raise SeamwatchError(f"{out} is not empty, and labels in it could be overwritten: choose another --out")
     model, videos = ModelStore(Path(), device).get(model_name), list({v.resolve(): v for v in videos}.values())
-    surveys = [_survey(video) for video in videos]
-    # The last recordings are held out whole. A single one gives up its end.
-    first_val = len(videos) - max(1, round(VAL_SHARE * len(videos)))
-    written = {"train": 0, "val": 0}
-    for index, (video, candidates) in enumerate(zip(videos, surveys)):
-        if len(videos) > 1:
-            chosen = {
-                "train" if index < first_val else "val": candidates.varied(len(range(index, frames, len(videos))) or 1)
-            }
-        else:
-            held = max(1, round(VAL_SHARE * frames))
-            chosen = {
-                "train": candidates.varied(frames - held, until=1 - VAL_SHARE - 0.02),
-                "val": candidates.varied(held, since=1 - VAL_SHARE),
-            }
-        splits = {time_us: split for split, times in chosen.items() for time_us in times}
+    chosen, written = choose_frames([_survey(video) for video in videos], frames), {"train": 0, "val": 0}
+    for index, (video, splits) in enumerate(zip(videos, chosen)):
         name = re.sub(r"[^\w-]", "_", video.stem)[:50]
         for decoded in _frames(video, "cutting"):
             if split := splits.get(time_us := decoded.observation.time_us):
@@ -70,8 +55,8 @@ def _survey(video: Path) -> Candidates:
 
 
 def _frames(video: Path, doing: str) -> Iterator[Decoded]:
-    [camera] = site_for(str(video)).cameras
-    source, decoder = open_recording(video, camera.model_copy(update={"model": "any"})), Decoder()
+    camera = Camera(id="footage", source=".", model="any")  # With a model, a MOTChallenge folder gives its pictures.
+    source, decoder = open_recording(video, camera), Decoder()
     records = read_records(source, Stamper("", Recording(start_us=1)))  # A time of 0 stands for none.
     with progress_bars() as bars:
         for record in bars.track(records, source.frames or None, description=f"{doing} {video.name}"):

@@ -14,6 +14,8 @@ CELLS_AN_OBJECT = 10
 LEAST_REACH = 4.5
 """In pixels. An object smaller than a cell still gets the nearest one."""
 BOX_WEIGHT = 4.0
+BALANCE = 0.4
+"""At 0 a rare class never outscores the common one that it resembles. At 1 it would raise false alarms."""
 
 
 class AnchorFreeHead(Head):
@@ -28,6 +30,10 @@ class AnchorFreeHead(Head):
         nn.init.normal_(self.output.weight, std=0.01)
         nn.init.constant_(self.output.bias[:4], math.log(2.5))
         nn.init.constant_(self.output.bias[4:], -4.6)  # One cell in a hundred holds an object.
+        self._class_weights = torch.ones(classes)
+
+    def prepare(self, sizes: Tensor, counts: Tensor) -> None:
+        self._class_weights = (counts.max() / counts.clamp(min=1)) ** BALANCE
 
     def forward(self, levels: list[Tensor]) -> tuple[Tensor, Tensor]:
         boxes, logits, _ = self._guess(levels[0])
@@ -36,12 +42,14 @@ class AnchorFreeHead(Head):
     def losses(self, levels: list[Tensor], boxes: Tensor, classes: Tensor) -> Losses:
         guesses, logits, cells = self._guess(levels[0])
         owner, quality = _assign(guesses, logits, cells, boxes, classes)
-        wanted = functional.one_hot(classes.gather(1, owner), logits.shape[2]) * quality[..., None]
+        labels = classes.gather(1, owner)
+        wanted = functional.one_hot(labels, logits.shape[2]) * quality[..., None]
         taught, total = quality > 0, quality.sum().clamp(min=1)
+        weights = torch.where(taught, self._class_weights.to(logits.device)[labels], 1)[..., None]
         targets = boxes.gather(1, owner[..., None].expand(-1, -1, 4))
         return {
             "box": BOX_WEIGHT * (giou(guesses[taught], targets[taught]) * quality[taught]).sum() / total,
-            "class": functional.binary_cross_entropy_with_logits(logits, wanted, reduction="sum") / total,
+            "class": functional.binary_cross_entropy_with_logits(logits, wanted, weights, reduction="sum") / total,
         }
 
     def _guess(self, features: Tensor) -> tuple[Tensor, Tensor, Tensor]:

@@ -28,7 +28,7 @@ class AnchorHead(Head):
         self.outputs = nn.ModuleList(_output_layer(width, classes) for width in widths)
         self.register_buffer("anchors", torch.tensor([[(s * k, s * k) for k in (2.0, 3, 4)] for s in self.strides]))
 
-    def fit_anchors(self, sizes: Tensor) -> None:
+    def prepare(self, sizes: Tensor, counts: Tensor) -> None:
         self.anchors.copy_(k_means_anchors(sizes, self.anchors[..., 0].numel()).view_as(self.anchors))
 
     def forward(self, levels: list[Tensor]) -> tuple[Tensor, Tensor]:

@@ -14,8 +14,8 @@ class Head(nn.Module, ABC):
     def losses(self, levels: list[Tensor], boxes: Tensor, classes: Tensor) -> Losses:
         """Take N x objects x 4 true boxes, padded with empty ones."""
 
-    def fit_anchors(self, sizes: Tensor) -> None:
-        """Take the width and height of every training box, before training."""
+    def prepare(self, sizes: Tensor, counts: Tensor) -> None:
+        """Take the width and height of every training box, and how many there are of each class."""
 
 
 class Detector(nn.Module):
