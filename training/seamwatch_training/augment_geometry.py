@@ -13,6 +13,8 @@ LEAST_VISIBLE = 0.25
 """Of an object's area, for it to keep its label."""
 CLOSE_UP_SHARE = 0.1
 MOST_ENLARGED = 4
+FAR_OFF_SHARE, FAR_OFF_PIXELS = 0.3, (18, 90)
+"""People also stand far off, where they are small and yet sharp, as no enlarged photograph shows them."""
 
 
 @dataclass(frozen=True)
@@ -41,6 +43,10 @@ def reframe(
         if rng.random() < CLOSE_UP_SHARE:
             filling = rng.uniform(0.3, 1) * (size / sizes(subject)).min()
             zoom, focus = max(zoom, min(filling, MOST_ENLARGED * scale)), centres(subject)[0]
+    pixels = source.picture
+    if upright and len(source.boxes) and rng.random() < FAR_OFF_SHARE:
+        zoom = min(zoom, np.exp(rng.uniform(*np.log(FAR_OFF_PIXELS))) / np.median(sizes(source.boxes)[:, 1]))
+        pixels = cv2.GaussianBlur(pixels, (0, 0), 0.35 / zoom) if zoom < 0.7 else pixels  # Or the warp would alias.
     stretch = np.exp(rng.normal(0, 0.12 if boldly else 0.04))
     linear = np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]])
     linear = linear @ np.diag([stretch * rng.choice([-1, 1]), 1 / stretch]) * zoom
@@ -48,7 +54,7 @@ def reframe(
     # Boxes count from a pixel's corner, and OpenCV from its centre.
     matrix = np.c_[linear, shift + linear @ (0.5, 0.5) - 0.5]
     fill = PADDING_GREY if rng.random() < 0.7 else rng.uniform(0, 160)
-    picture = cv2.warpAffine(source.picture, matrix, size, borderValue=(fill,) * 3)
+    picture = cv2.warpAffine(pixels, matrix, size, borderValue=(fill,) * 3)
     # Turning the ellipse within a box, and not its corners, keeps the box tight on a rounded object.
     boxes = corners(centres(source.boxes) @ linear.T + shift, np.sqrt(sizes(source.boxes) ** 2 @ (linear**2).T))
     return _keep_visible(Labelled(picture, boxes, source.classes), np.array([0, 0, *size]))
