@@ -135,6 +135,13 @@ class Levels(nn.Module):
         self.parts, self.forward = nn.ModuleList([network.backbone, network.neck]), network.levels
 
 
+def test_faster_r_cnn_keeps_its_backbones_statistics_in_training():
+    network = RECIPES["fasterrcnn-cbam"].build(1, False).train()
+    network.levels(torch.zeros(2, 64, 64, 3, dtype=torch.uint8))
+    variances = [layer.running_var for layer in network.backbone.modules() if isinstance(layer, nn.BatchNorm2d)]
+    assert torch.cat(variances).unique().tolist() == [1]
+
+
 def test_yolov5s_has_its_published_size():
     assert sum(weights.numel() for weights in RECIPES["yolov5s"].build(80, False).parameters()) == 7_276_605
 

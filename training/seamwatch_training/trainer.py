@@ -40,7 +40,7 @@ class Trainer:
         self._checkpoint = checkpoint
         self._run = {**asdict(plan), "labels": dataset.labels, "data": _fingerprint(dataset)}
         self.batches = Batches(dataset.train, plan)
-        self.network = self._recipe.build(len(dataset.labels), plan.pretrained and not (start or checkpoint.exists()))
+        self.network = self._recipe.build(len(dataset.labels), plan.pretrained and not start)
         load_matching(self.network, start or {})
         box_sizes = np.vstack([sizes(sample.boxes) for sample in dataset.train]) * plan.input_size
         counts = np.bincount(np.concatenate([s.classes for s in dataset.train]), minlength=len(dataset.labels))

@@ -1,10 +1,14 @@
 """Backbones. Each gives its features from fine to coarse, ending at stride 32."""
 
+from typing import Self
+
 import timm
 from torch import Tensor, nn
 
 from seamwatch.errors import SeamwatchError
 from seamwatch_training.networks.blocks import Cbam, CrossStage, PyramidPool, convolution, separable, smooth
+
+IMAGENET_MEAN, IMAGENET_DEVIATION = 114.5, 57.6
 
 
 class Backbone(nn.Module):
@@ -14,6 +18,19 @@ class Backbone(nn.Module):
 
     def forward(self, features: Tensor) -> list[Tensor]:
         return [features := stage(features) for stage in self.stages]
+
+
+class _SettledBackbone(Backbone):
+    """Keeps ImageNet's batch statistics, and so needs its input scale.
+
+    Learnt anew on one site's pictures, some channels' variances fall to nothing, and the next camera blows them up.
+    """
+
+    def train(self, mode: bool = True) -> Self:
+        return super().train(False)
+
+    def forward(self, features: Tensor) -> list[Tensor]:
+        return super().forward((features - IMAGENET_MEAN) / IMAGENET_DEVIATION)
 
 
 def mobilenet_v3_small(pretrained: bool) -> Backbone:
@@ -57,7 +74,7 @@ def resnet50(pretrained: bool, attention_after: int) -> Backbone:
     for frozen in (early, stages[0]):  # As usual for Faster R-CNN: edges and textures need no relearning.
         frozen.requires_grad_(not pretrained)
     stages[attention_after - 2].add_module("attention", Cbam(64 * 2**attention_after))
-    return Backbone([nn.Sequential(early, *stages[:2]), *stages[2:]], (512, 1024, 2048))
+    return _SettledBackbone([nn.Sequential(early, *stages[:2]), *stages[2:]], (512, 1024, 2048))
 
 
 def _mobilenet(name: str, pretrained: bool) -> tuple[list[nn.Module], list[nn.Module]]:

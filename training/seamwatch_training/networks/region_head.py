@@ -72,7 +72,7 @@ class RegionHead(Head):
     def forward(self, levels: list[Tensor]) -> tuple[Tensor, Tensor]:
         regions = self._propose(levels)
         logits, steps = self.roi_heads.box_predictor(self.roi_heads.box_head(_pool(levels, regions)))
-        scores = logits.softmax(dim=1)[:, 1:]
+        scores = logits.softmax(dim=1)[:, 1:] * (1 - _is_empty(regions).flatten()[:, None])
         steps = steps.unflatten(1, (-1, 4))[:, 1:].gather(1, scores.argmax(dim=1)[:, None, None].expand(-1, 1, 4))
         boxes = self.roi_heads.box_coder.decode_single(steps[:, 0], regions.flatten(0, 1))
         return boxes.unflatten(0, (-1, REGIONS)), scores.unflatten(0, (-1, REGIONS))
@@ -98,8 +98,13 @@ class RegionHead(Head):
         far = (cell_centres(levels[-1], STRIDES[-1])[-1] + STRIDES[-1] / 2).repeat(2)
         boxes = torch.minimum(boxes, far)
         covered = overlap(boxes[:, :, None], boxes[:, None]).triu(diagonal=1).amax(dim=1) > SAME_REGION_IOU
-        kept = (scores - covered.float()).topk(REGIONS).indices
+        kept = (scores - covered.float() - 2 * _is_empty(boxes)).topk(REGIONS).indices
         return boxes.gather(1, kept[..., None].expand(-1, -1, 4)).detach()
+
+
+def _is_empty(regions: Tensor) -> Tensor:
+    """Return 1 for a region that the picture's edge has cut to nothing. It overlaps no other, so none displaces it."""
+    return ((regions[..., 2:] - regions[..., :2]).amin(dim=-1) < 1).float()
 
 
 def _pool(levels: list[Tensor], regions: Tensor) -> Tensor:
