@@ -71,7 +71,8 @@ def measure(count: int, work: Path) -> None:
         for name, process in processes.items():
             (cpu, memory, threads, sockets), (cpu_before, memory_before, *_) = reading(process), before[name]
             print(
-                f"  {name:<9} a camera: {1000 * (cpu - cpu_before) / count:6.0f} ms, {(memory - memory_before) / count:5.2f} MB;"
+                f"  {name:<9} a camera: {1000 * (cpu - cpu_before) / count:6.0f} ms,"
+                f" {(memory - memory_before) / count:5.2f} MB;"
                 f" in all: {memory:4.0f} MB, {threads} threads, {sockets} sockets"
             )
         found = Counter((e["camera"], e["kind"], e["state"], e["time"], e.get("track")) for e in cluster.finish())

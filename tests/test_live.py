@@ -46,7 +46,7 @@ def test_a_camera_that_is_killed_frozen_or_restarted_recovers_by_itself(tmp_path
     assert states[-6:] == ["raised", "cleared"] * 3
     assert len(read_events(out, "gap")) >= 3
     assert read_events(out, "retention") == []
-    assert not any(b"c0al" in path.read_bytes() for path in [run.log, *out.iterdir()])
+    assert not any(b"c0al" in path.read_bytes() for path in [run.log, *out.rglob("*.*")])
 
 
 def test_cameras_that_send_b_frames_are_counted_with_no_gap(tmp_path, out, rtsp, flow_clip):
@@ -72,7 +72,7 @@ def test_a_wrong_password_is_one_message_that_does_not_repeat_it(tmp_path, out, 
         assert "belt: 640x360 at 25" in checked.stdout
         assert PASSWORD not in checked.stdout
         with watch(site, out) as run:
-            wait_until(lambda: read_events(out, "count"))
+            wait_until(lambda: read_events(out, "count") and "refused" in run.log.read_text())
             assert run.stop() == 1
 
 

@@ -75,7 +75,7 @@ def test_the_belts_speed_and_a_slow_belt(seed):
     assert [np.median(speeds[20:50]), np.median(speeds[60:110])] == pytest.approx([1.2 * SPEED, 0.48 * SPEED], rel=0.05)
 
 
-@pytest.mark.parametrize("seed", SEEDS[:2])
+@pytest.mark.parametrize("seed", [0, 5])
 def test_advice_follows_the_lumps_and_only_an_empty_belt_means_stop(seed):
     def lumps(time, travelled):
         return riding(0.3)(time, travelled) if time < 5 else []

@@ -72,7 +72,8 @@ def test_cameras_and_detectors_come_and_go_with_no_gap(tmp_path, servers, rtsp, 
     ):
 
         def settle(retentions):
-            wait_until(lambda: len(cluster.events("retention")) == retentions)
+            wait_until(lambda: len(cluster.events("retention")) >= retentions)
+            assert len(cluster.events("retention")) == retentions
             wait_until(lambda: cluster.all_are(CameraStatus.QUALITY_GOOD) and len(cluster.statuses()) == len(cameras))
 
         cluster.start()

@@ -39,7 +39,7 @@ class Replica(ExitStack):
         self.lookup = self.enter_context(closing(keep_trying(lambda: Lookup(self.clients), stop)))
         self.producer = keep_trying(lambda: self.clients.producer(linger_ms), stop)
         self.callback(self._close_producer)
-        self._learners = [self.lookup.learn, partial(learn_topics, self.producer)]
+        self._learners: list[Callable[[list[str]], None]] = [self.lookup.learn, partial(learn_topics, self.producer)]
         self.learn_topics(self.site)
         watch.listeners.append(self.learn_topics)
         log.info("connected to Kafka")

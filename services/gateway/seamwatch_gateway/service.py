@@ -34,13 +34,16 @@ def serving_gateway(site: Site) -> Iterator[None]:
         try:
             for first in wait([running, listening], return_when=FIRST_COMPLETED).done:
                 first.result()
-            running.add_done_callback(
-                lambda done: done.exception() and log.error("the gateway has failed", exc_info=done.exception())
-            )
+            running.add_done_callback(_report_failure)
             yield
         finally:
             stop.set()
         running.result()
+
+
+def _report_failure(done: Future[None]) -> None:
+    if done.exception():
+        log.error("the gateway has failed", exc_info=done.exception())
 
 
 async def _serve(current: Callable[[], Site], stop: threading.Event, on_listening: Callable[[], None]) -> None:

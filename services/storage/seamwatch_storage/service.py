@@ -4,6 +4,8 @@ Every replica copies every event, and the database keeps the first. So any of th
 """
 
 import threading
+import time
+from collections.abc import Iterator
 from contextlib import closing
 from functools import partial
 
@@ -13,6 +15,7 @@ from sqlalchemy.exc import DBAPIError
 
 from seamwatch.cluster import metrics
 from seamwatch.cluster.clients import kafka_trouble
+from seamwatch.cluster.entries import Entry
 from seamwatch.cluster.follower import Follower
 from seamwatch.cluster.logs import log
 from seamwatch.cluster.replica import Replica
@@ -33,6 +36,7 @@ from seamwatch_storage.gallery import Gallery
 from seamwatch_storage.store import Consumed, Store
 
 CONFIRM_SECONDS = 4
+QUIET_SECONDS = 5
 
 
 def serve(watch: SiteWatch, stop: threading.Event, listen: str | None = None) -> None:
@@ -55,7 +59,7 @@ def serve(watch: SiteWatch, stop: threading.Event, listen: str | None = None) ->
             replica.listen(follower, topics.actions, Event, board.post_action, look_back=None)
             if site.evidence.enabled:
                 replica.keep_running(partial(collect_evidence, replica, follower, evidence, stop))
-            copying = partial(_copy, replica, replica.follower(), engine, store, board, stop)
+            copying = partial(_copy, replica, engine, store, board)
             for copier in [replica.keep_running(partial(copying, topic)) for topic in (topics.events, topics.actions)]:
                 replica.callback(copier.join, 3)
             stop.wait()
@@ -92,9 +96,7 @@ class _Relay:
             raise SeamwatchError(kafka_trouble(error)) from None
 
 
-def _copy(
-    replica: Replica, follower: Follower, engine: Engine, store: Store, board: Board, stop: threading.Event, topic: str
-) -> None:
+def _copy(replica: Replica, engine: Engine, store: Store, board: Board, topic: str) -> None:
     try:
         migrate(engine)
         board.recall(store.open_alarms(), store.latest_actions())
@@ -103,11 +105,23 @@ def _copy(
         start = position.offset + 1 if position and known else offsets.start
         if start < offsets.start:
             log.error("%d records of %s expired before they were stored", offsets.start - start, topic)
-        with follower.follow(topic, Event, max(start, offsets.start)) as subscription:
-            while not stop.is_set():
-                if entries := subscription.take(0.5):
-                    added = store.add([entry.body for entry in entries], Consumed(topic, entries[-1].position))
-                    metrics.STORED.inc(len(added))
-                    metrics.STAGES.lap("store")
+        for entries in _batches(replica, topic, max(start, offsets.start)):
+            added = store.add([entry.body for entry in entries], Consumed(topic, entries[-1].position))
+            metrics.STORED.inc(len(added))
+            metrics.STAGES.lap("store")
     except DBAPIError as error:
         raise PassingError(trouble(error)) from None
+
+
+def _batches(replica: Replica, topic: str, offset: int) -> Iterator[list[Entry[Event]]]:
+    """A quiet topic and a stuck consumer look alike, so a second connection checks that nothing is waiting."""
+    with closing(Follower(replica.clients)) as follower, follower.follow(topic, Event, offset) as subscription:
+        heard_at, known_end = time.monotonic(), 0
+        while not replica.stop.is_set():
+            if entries := subscription.take(0.5):
+                yield entries
+                heard_at, known_end = time.monotonic(), 0
+            elif time.monotonic() - heard_at > QUIET_SECONDS:
+                if subscription.offset < known_end:
+                    raise PassingError(f"{topic} holds records that are not arriving")
+                heard_at, known_end = time.monotonic(), replica.lookup.extent(topic).stop
