@@ -19,8 +19,8 @@ from seamwatch.site import load_site
 from seamwatch.times import SECOND, now_us
 from seamwatch.v1.status_pb2 import CameraStatus
 
-SETTLE_SECONDS, STEADY_SECONDS, ONE_PROCESS_SECONDS = 12, 60, 25
-KILLS = 2
+SETTLE_SECONDS, STEADY_SECONDS, ONE_PROCESS_SECONDS = 20, 150, 45
+KILLS = 3
 JPEG_QUALITY = 85
 
 

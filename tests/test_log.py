@@ -134,6 +134,14 @@ def test_topics_get_their_lifetimes_and_follow_the_site_file(servers, replica, t
     wait_until(lambda: lifetime(topic) == (6, 100))
 
 
+def test_topics_are_made_in_parts(servers, monkeypatch):
+    monkeypatch.setattr("seamwatch.cluster.topics.TOPICS_A_REQUEST", 3)
+    site = site_on(servers)
+    Topics(site).make(Clients(site), site)
+    with closing(Clients(site).admin()) as admin:
+        wait_until(lambda: sum(name.startswith(site.cluster.kafka.prefix) for name in admin.list_topics()) == 8)
+
+
 def test_ids_that_look_alike_get_topics_of_their_own(replica):
     assert len({replica.topics.frames(camera) for camera in ["a-b", "a_b", "a.b", "A-b", "甲", "乙"]}) == 6
 

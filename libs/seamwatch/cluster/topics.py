@@ -11,6 +11,8 @@ from seamwatch.cluster.clients import MAX_RECORD_BYTES, Clients
 from seamwatch.site import Site
 
 HOUR_MS = 3_600_000
+TOPICS_A_REQUEST = 200
+"""Kafka refuses a request that makes over 10,000 records, and a topic makes nine."""
 
 
 class Topics:
@@ -43,14 +45,13 @@ class Topics:
         layout = {"num_partitions": 1, "replication_factor": self._kafka.replicas or -1}
         with closing(clients.admin()) as admin:
             existing = set(admin.list_topics())
-            missing = {
-                name: {**layout, "configs": configs} for name, configs in lifetimes.items() if name not in existing
-            }
-            for made in admin.create_topics(missing, raise_errors=False)["topics"] if missing else []:
-                if made["error_code"] not in (0, TopicAlreadyExistsError.errno):
-                    raise for_code(made["error_code"])(made["error_message"])
-            if not only_missing and (kept := sorted(existing & lifetimes.keys())):
-                changes = [ConfigResource(ConfigResourceType.TOPIC, name, lifetimes[name]) for name in kept]
+            for names in _in_parts(lifetimes.keys() - existing):
+                missing = {name: {**layout, "configs": lifetimes[name]} for name in names}
+                for made in admin.create_topics(missing, raise_errors=False)["topics"]:
+                    if made["error_code"] not in (0, TopicAlreadyExistsError.errno):
+                        raise for_code(made["error_code"])(made["error_message"])
+            for names in [] if only_missing else _in_parts(existing & lifetimes.keys()):
+                changes = [ConfigResource(ConfigResourceType.TOPIC, name, lifetimes[name]) for name in names]
                 admin.alter_configs(changes, raise_on_unknown=False)
 
     def _lifetimes(self, site: Site) -> dict[str, dict[str, str]]:
@@ -72,6 +73,11 @@ class Topics:
         safe = re.sub(r"[^a-z0-9-]", "-", camera.lower())
         suffix = "" if safe == camera else "." + hashlib.sha256(camera.encode()).hexdigest()[:12]
         return f"{self._kafka.prefix}.{kind}.{safe}{suffix}"
+
+
+def _in_parts(names: set[str]) -> list[list[str]]:
+    ordered = sorted(names)
+    return [ordered[first : first + TOPICS_A_REQUEST] for first in range(0, len(ordered), TOPICS_A_REQUEST)]
 
 
 def _lifetime(hours: float, gigabytes: float) -> dict[str, str]:
