@@ -8,7 +8,7 @@ import yaml
 
 from benchmarks.common import BELT_RULES, SEAMWATCH, folders, output_of, summary_in, use_one_core
 
-ROUNDS = 5
+ROUNDS = 3
 CALIBRATION = {"points": [[0.2, 0.9], [0.6, 0.9], [0.7, 0.2], [0.55, 0.2]], "width_mm": 1200, "length_mm": 4000}
 ALL = {**BELT_RULES, "belt": {}, "speed_advice": {}, "size": {"oversize": 10_000}}
 
