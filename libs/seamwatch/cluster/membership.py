@@ -13,6 +13,8 @@ from kafka.coordinator.assignors.cooperative_sticky import CooperativeStickyAssi
 from seamwatch.cluster.clients import Clients
 
 COMMIT_SECONDS = 20
+METADATA_MS = 10_000
+"""A topic that a broker had not heard of when the cameras were shared out is given to nobody until the next look."""
 SESSION_MS = 6000
 """How long a dead replica keeps its cameras: the least that a broker allows by default."""
 
@@ -25,6 +27,7 @@ class Membership(ConsumerRebalanceListener):  # type: ignore[misc]
             session_timeout_ms=SESSION_MS,
             heartbeat_interval_ms=1000,
             auto_offset_reset="latest",
+            metadata_max_age_ms=METADATA_MS,
         )
         self._share: set[str] = set()
         self._commit: Any = None
