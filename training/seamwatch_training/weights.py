@@ -10,10 +10,12 @@ from seamwatch.errors import SeamwatchError
 from seamwatch.model_info import METADATA_KEY, ModelInfo
 from seamwatch_training.networks.detector import Detector
 
+Weights = dict[str, Tensor]
+
 PREFIX = "network."
 
 
-def read_weights(path: Path) -> tuple[ModelInfo, dict[str, Tensor]]:
+def read_weights(path: Path) -> tuple[ModelInfo, Weights]:
     model = onnx.load_model_from_string(path.read_bytes())
     metadata = {entry.key: entry.value for entry in model.metadata_props}
     if METADATA_KEY not in metadata:
@@ -29,7 +31,7 @@ def read_weights(path: Path) -> tuple[ModelInfo, dict[str, Tensor]]:
     return ModelInfo.model_validate_json(metadata[METADATA_KEY]), weights
 
 
-def load_matching(network: Detector, weights: dict[str, Tensor]) -> None:
+def load_matching(network: Detector, weights: Weights) -> None:
     """With another number of classes, the last layer starts afresh."""
     own = network.state_dict()
     matching = {name: value for name, value in weights.items() if name in own and value.shape == own[name].shape}

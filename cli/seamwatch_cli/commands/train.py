@@ -6,7 +6,6 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
-from torch import Tensor
 
 from seamwatch.enhancement import Step
 from seamwatch.errors import SeamwatchError
@@ -25,7 +24,7 @@ from seamwatch_training.networks import recipe_for
 from seamwatch_training.plan import Plan
 from seamwatch_training.scoring import LOWEST_SCORE, score
 from seamwatch_training.trainer import Trainer
-from seamwatch_training.weights import read_weights
+from seamwatch_training.weights import Weights, read_weights
 
 DEFAULT_ARCH = "swift"
 DEFAULT_SIZE = (320, 192)
@@ -54,7 +53,7 @@ class Options:
 class Base:
     version: str
     info: ModelInfo
-    weights: dict[str, Tensor]
+    weights: Weights
 
 
 def train(folder: Path, out: Path, options: Options) -> None:
