@@ -89,6 +89,10 @@ def bearer(written_token: str) -> str:
     return f"Bearer {token}"
 
 
+def headers_for(token: str | None) -> tuple[tuple[str, str], ...]:
+    return (("authorization", bearer(token)),) if token else ()
+
+
 def presents(metadata: Iterable[Any], accepted: list[str]) -> bool:
     given = str(dict(metadata).get("authorization", "")).encode()
     return any(hmac.compare_digest(given, header.encode()) for header in accepted)

@@ -13,7 +13,7 @@ import grpc
 from seamwatch.cluster.retries import PassingError
 from seamwatch.cluster.scheduler import Steps, until
 from seamwatch.errors import SeamwatchError
-from seamwatch.rpc import bearer, open_channel
+from seamwatch.rpc import headers_for, open_channel
 from seamwatch.site import Site
 from seamwatch.v1.tracking_pb2 import Acknowledgement, SessionUpdate, TrackRequest
 from seamwatch.v1.tracking_pb2_grpc import TrackingStub
@@ -31,9 +31,8 @@ SILENCE_SECONDS = 30
 
 class Trackers:
     def __init__(self, site: Site) -> None:
-        token = site.cluster.tracker_token
         self._stubs = [TrackingStub(open_channel(site, address)) for address in site.cluster.trackers]
-        self._headers = (("authorization", bearer(token)),) if token else ()
+        self._headers = headers_for(site.cluster.tracker_token)
         self._streams: dict[tuple[TrackingStub, int], _Stream] = {}
         self._lock = threading.Lock()
 
