@@ -14,6 +14,7 @@ from devtools.servers import KAFKA_PASSWORD, KAFKA_USER
 from seamwatch.cluster.checkpoints import latest_checkpoint
 from seamwatch.cluster.clients import Clients
 from seamwatch.cluster.replica import Replica
+from seamwatch.cluster.membership import Membership
 from seamwatch.cluster.topics import Topics
 from seamwatch.cluster.writers import DisplacedError, Owner, Writer
 from seamwatch.limits import MAX_PACKET_BYTES
@@ -163,3 +164,18 @@ def test_kafka_over_tls_and_sasl(servers, monkeypatch):
     with pytest.raises(KafkaError) as refused:
         Topics(site).make(Clients(site), site)
     assert "hunter2" not in str(refused.value)
+
+
+def test_cameras_are_shared_out_though_joining_outlasts_a_poll(servers):
+    section = servers.new_cluster(f"slow-{time.time_ns()}")
+    site = Site(cameras=[{"id": name, "source": "x"} for name in "ab"], cluster=section)
+    clients, topics = Clients(site), Topics(site)
+    topics.make(clients, site)
+    with closing(Membership(clients, topics.group("detector"))) as membership:
+        membership.subscribe([topics.frames("a")])
+        wait_until(lambda: membership.poll(0.5), 20)
+        membership.subscribe(both := {topics.frames("a"), topics.frames("b")})
+        for _ in range(8):
+            membership.poll(0.0002)
+            time.sleep(0.4)
+        assert wait_until(lambda: membership.poll(0.5) == both, 15)

@@ -13,8 +13,8 @@ from kafka.coordinator.assignors.cooperative_sticky import CooperativeStickyAssi
 from seamwatch.cluster.clients import Clients
 
 COMMIT_SECONDS = 20
-METADATA_MS = 10_000
-"""A topic that a broker had not heard of when the cameras were shared out is given to nobody until the next look."""
+REPEAT_SECONDS = 10
+"""Offsets that have not moved are committed this often: ingest waits for them, and a commit may have been lost."""
 SESSION_MS = 6000
 """How long a dead replica keeps its cameras: the least that a broker allows by default."""
 
@@ -27,11 +27,12 @@ class Membership(ConsumerRebalanceListener):  # type: ignore[misc]
             session_timeout_ms=SESSION_MS,
             heartbeat_interval_ms=1000,
             auto_offset_reset="latest",
-            metadata_max_age_ms=METADATA_MS,
+            retry_backoff_ms=500,  # Also how often an idle poll walks all the topics.
         )
         self._share: set[str] = set()
         self._commit: Any = None
-        self._commit_deadline = 0.0
+        self._commit_deadline = self._repeat_at = 0.0
+        self._committed: dict[str, int] = {}
 
     def subscribe(self, topics: Collection[str]) -> None:
         self._consumer.subscribe(list(topics), listener=self)
@@ -39,17 +40,26 @@ class Membership(ConsumerRebalanceListener):  # type: ignore[misc]
     def poll(self, seconds: float) -> set[str]:
         """Return the topics of this replica's cameras."""
         self._consumer.poll(1000 * seconds)
+        # A join that outlasts the poll would be forgotten, with its new cameras, unless it was asked for outright.
+        if (coordinator := self._consumer._coordinator).rejoining:
+            coordinator.request_rejoin()
         return self._share
 
     def publish(self, offsets: dict[str, int]) -> None:
         """Commit how far each topic has been read. That shows the group's lag; nothing resumes from it."""
-        held = self._consumer.assignment()
-        parts = {TopicPartition(topic, 0): OffsetAndMetadata(offset, "", -1) for topic, offset in offsets.items()}
-        own = {part: offset for part, offset in parts.items() if part in held}
+        now = time.monotonic()
         # One at a time, or they would pile up in an outage; but one that is never answered must not stop the rest.
-        if own and (self._commit is None or self._commit.is_done or time.monotonic() > self._commit_deadline):
-            self._commit_deadline = time.monotonic() + COMMIT_SECONDS
-            self._commit = self._consumer.commit_async(own, callback=lambda *_: None)
+        if self._commit and not self._commit.is_done and now < self._commit_deadline:
+            return
+        if now > self._repeat_at:
+            self._committed, self._repeat_at = {}, now + REPEAT_SECONDS
+        if moved := {
+            topic: offset for topic, offset in offsets.items() - self._committed.items() if topic in self._share
+        }:
+            self._committed |= moved
+            parts = {TopicPartition(topic, 0): OffsetAndMetadata(offset, "", -1) for topic, offset in moved.items()}
+            self._commit = self._consumer.commit_async(parts, callback=lambda *_: None)
+            self._commit_deadline = now + COMMIT_SECONDS
 
     def close(self) -> None:
         self._consumer.close(autocommit=False, timeout_ms=2000)
