@@ -2,10 +2,12 @@
 
 import logging
 import ssl
+import time
 from collections.abc import Collection
 from typing import Any
 
 from kafka import KafkaAdminClient, KafkaConsumer, KafkaProducer
+from kafka.cluster import ClusterMetadata
 
 from seamwatch.errors import SeamwatchError
 from seamwatch.limits import MAX_PACKET_BYTES
@@ -14,6 +16,8 @@ from seamwatch.variables import expand_variables
 
 MAX_RECORD_BYTES = MAX_PACKET_BYTES + 2**20
 NEVER_MS = 2**31 - 1
+REST_SECONDS_A_TOPIC = 0.0001
+"""The library walks all of a client's topics in each turn. Resting in proportion keeps a camera's share even."""
 _DATA_CLIENT = {"allow_auto_create_topics": False, "metrics_enabled": False}
 
 # It logs every retry. The services say what failed, once for each attempt of their own.
@@ -26,12 +30,31 @@ def kafka_trouble(error: Exception) -> str:
     return f"Kafka: {error}{hint}"
 
 
-def learn_topics(client: KafkaConsumer | KafkaProducer, topics: Collection[str]) -> None:
-    """Left alone, a client asks again about all its topics whenever it meets a new one. It has no public way round."""
-    (client._metadata if isinstance(client, KafkaProducer) else client._cluster).set_topics(topics)
+def _learn(metadata: ClusterMetadata, topics: Collection[str]) -> None:
+    """Left alone, a client asks about all its topics for each new one, and ten times a second while one lacks."""
+    metadata.config["retry_backoff_ms"] = 100 + len(topics)
+    metadata.set_topics(topics)
 
 
-class _Producer(KafkaProducer):  # type: ignore[misc]
+class Consumer(KafkaConsumer):  # type: ignore[misc]
+    def learn(self, topics: Collection[str]) -> None:
+        _learn(self._cluster, topics)
+
+
+class Producer(KafkaProducer):  # type: ignore[misc]
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**options)
+        self._rest_seconds = 0.0
+        self._take_turn, self._sender.run_once = self._sender.run_once, self._rest_and_take_turn
+
+    def learn(self, topics: Collection[str]) -> None:
+        _learn(self._metadata, topics)
+        self._rest_seconds = REST_SECONDS_A_TOPIC * len(topics) / 2  # A request and its reply take a turn each.
+
+    def _rest_and_take_turn(self) -> None:
+        time.sleep(self._rest_seconds)
+        self._take_turn()
+
     def _partition(self, *_: object, **__: object) -> int:
         """Every topic has one. The library's own check lists all topics for each record."""
         return 0
@@ -64,12 +87,12 @@ class Clients:
     def admin(self) -> KafkaAdminClient:
         return KafkaAdminClient(**self._common)
 
-    def consumer(self, **options: Any) -> KafkaConsumer:
+    def consumer(self, **options: Any) -> Consumer:
         defaults = {"enable_auto_commit": False, "auto_offset_reset": "none"}
-        return KafkaConsumer(**(self._common | _DATA_CLIENT | defaults | options))
+        return Consumer(**(self._common | _DATA_CLIENT | defaults | options))
 
-    def producer(self, linger_ms: int) -> KafkaProducer:
-        return _Producer(
+    def producer(self, linger_ms: int) -> Producer:
+        return Producer(
             **self._common,
             **_DATA_CLIENT,
             linger_ms=linger_ms,

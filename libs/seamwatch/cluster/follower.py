@@ -8,12 +8,13 @@ from typing import Any, Generic
 from kafka import TopicPartition
 from kafka.errors import OffsetOutOfRangeError
 
-from seamwatch.cluster.clients import Clients, learn_topics
+from seamwatch.cluster.clients import REST_SECONDS_A_TOPIC, Clients
 from seamwatch.cluster.entries import Body, Entry, entries
 
 WAITING_RECORDS = 200
 WAITING_BYTES = 2 * 2**20
 POLL_MS = 250
+RECORDS_A_POLL = 500
 
 
 class Subscription(Generic[Body]):
@@ -70,7 +71,7 @@ class Follower:
             del self._wanted[part]
 
     def learn(self, topics: Collection[str]) -> None:
-        learn_topics(self._consumer, topics)
+        self._consumer.learn(topics)
 
     def close(self) -> None:
         self._closed.set()
@@ -107,5 +108,6 @@ class Follower:
         paused = self._consumer.paused()
         self._consumer.pause(*full - paused)
         self._consumer.resume(*paused - full)
-        for part, records in self._consumer.poll(POLL_MS).items():
+        for part, records in self._consumer.poll(POLL_MS, RECORDS_A_POLL + 4 * len(current)).items():
             current[part].deliver(records)
+        self._closed.wait(2 * REST_SECONDS_A_TOPIC * len(current))

@@ -9,7 +9,7 @@ from typing import Any
 from kafka import TopicPartition
 from kafka.errors import KafkaTimeoutError
 
-from seamwatch.cluster.clients import Clients, learn_topics
+from seamwatch.cluster.clients import Clients
 from seamwatch.cluster.entries import Body, Entry, entries
 from seamwatch.v1.checkpoints_pb2 import Position
 
@@ -26,7 +26,7 @@ class Lookup:
         self._lock = threading.Lock()
 
     def learn(self, topics: Collection[str]) -> None:
-        learn_topics(self._consumer, topics)
+        self._consumer.learn(topics)
 
     def close(self) -> None:
         self._consumer.close(timeout_ms=1000)

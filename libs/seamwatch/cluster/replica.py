@@ -3,14 +3,13 @@
 import threading
 from collections.abc import Callable
 from contextlib import ExitStack, closing, suppress
-from functools import partial
 from typing import Any
 
 from google.protobuf.message import Message
 from kafka.errors import KafkaError, KafkaTimeoutError
 
 from seamwatch.cluster import metrics
-from seamwatch.cluster.clients import Clients, learn_topics
+from seamwatch.cluster.clients import Clients
 from seamwatch.cluster.entries import Body, shared_headers
 from seamwatch.cluster.follower import Follower
 from seamwatch.cluster.logs import log
@@ -39,7 +38,7 @@ class Replica(ExitStack):
         self.lookup = self.enter_context(closing(keep_trying(lambda: Lookup(self.clients), stop)))
         self.producer = keep_trying(lambda: self.clients.producer(linger_ms), stop)
         self.callback(self._close_producer)
-        self._learners: list[Callable[[list[str]], None]] = [self.lookup.learn, partial(learn_topics, self.producer)]
+        self._learners: list[Callable[[list[str]], None]] = [self.lookup.learn, self.producer.learn]
         self.learn_topics(self.site)
         watch.listeners.append(self.learn_topics)
         log.info("connected to Kafka")

@@ -53,7 +53,6 @@ class Sharing:
                 replica.topics.make(replica.clients, site, only_missing=True)
             self._site, self._cameras = site, {self._topic_of(camera.id): camera for camera in site.cameras}
             membership.subscribe(self._cameras)
-        # Even when unchanged: ingest waits for these, and an earlier commit may have been lost.
         membership.publish(replica.read_offsets.copy())
         return membership.poll(0.5) & self._cameras.keys()
 

@@ -32,7 +32,7 @@ from seamwatch_detector.previews import Previews
 from seamwatch_detector.runtime import require_devices
 
 MOST_DECODERS = 16
-IDLE_SECONDS = 1
+IDLE_SECONDS = 5
 
 
 def serve(watch: SiteWatch, stop: threading.Event) -> None:
@@ -106,7 +106,6 @@ class _Detector:
         with self._follower.follow(watch.place.topic, FrameRecord, offset, task.wake) as subscription:
             while True:
                 watch.link.check()
-                self._replica.read_offsets[watch.place.topic] = subscription.offset
                 entries = subscription.take(0)
                 for entry in entries:
                     if (jump := (yield from watch.place.reach(entry))) is not None:
@@ -114,6 +113,7 @@ class _Detector:
                     yield from self._analyse(entry.body, watch)
                     if entry is not entries[-1]:
                         yield 0
+                self._replica.read_offsets[watch.place.topic] = subscription.offset
                 yield 0 if len(entries) > 1 else IDLE_SECONDS
 
     def _analyse(self, record: FrameRecord, watch: _Watch) -> Steps[None]:

@@ -17,7 +17,7 @@ from seamwatch.times import from_us
 from seamwatch.v1.status_pb2 import CameraStatus
 from seamwatch_gateway.feed import Feed
 from seamwatch_gateway.opcua_access import Users
-from seamwatch_gateway.tags import Tag, Value, node_name, tags_of, wrapped
+from seamwatch_gateway.tags import AGE, Tag, Value, node_name, tags_of, wrapped
 
 NAMESPACE, INDEX = "urn:seamwatch:tags", 2
 TICK_SECONDS = 0.2
@@ -42,7 +42,7 @@ def code_of(tag: Tag, value: Value, status: CameraStatus) -> int:
     explained = status.quality in (CameraStatus.QUALITY_OFFLINE, CameraStatus.QUALITY_BLIND)
     if value is None:
         return Code.BadNoData if code == Code.Good else code
-    if code == Code.Good or tag.name in ("Quality", "Fault", "AgeSeconds") or (about_health and explained):
+    if code == Code.Good or tag.name in ("Quality", "Fault", AGE.name) or (about_health and explained):
         return Code.Good
     if tag.name == "Advice":
         return Code.UncertainSubNormal
@@ -92,8 +92,8 @@ class Nodes:
         for camera in (camera for camera in site.cameras if camera.id not in postponed):
             tags = self._cameras[camera.id][1] if camera.id in self._cameras else await self._add(camera)
             self._cameras[camera.id] = camera, tags
-            if (status := self._feed.status(camera.id)) != self._shown.get(camera.id):
-                await self._show(camera, tags, status)
+            if (status := self._feed.status(camera.id)) != (shown := self._shown.get(camera.id)):
+                await self._show(camera, [AGE] if shown and _is_only_older(status, shown) else tags, status)
 
     async def _add(self, camera: Camera) -> list[Tag]:
         parent = await self._folder.add_object(_id(f"{camera.id}/"), _name(camera.id))
@@ -152,6 +152,12 @@ class Nodes:
             return Code.BadCommunicationError
         await self._server.write_attribute_value(write.NodeId, ua.DataValue(ua.Variant(value, ua.VariantType.UInt16)))
         return Code.Good
+
+
+def _is_only_older(status: CameraStatus, shown: CameraStatus) -> bool:
+    aged = CameraStatus.FromString(shown.SerializeToString())
+    aged.age_seconds = status.age_seconds
+    return aged == status
 
 
 def _id(name: str) -> ua.NodeId:

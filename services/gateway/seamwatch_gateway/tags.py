@@ -65,10 +65,11 @@ def _alarm_tags() -> Iterator[Tag]:
 
 
 QUALITIES = "0 unknown, 1 good, 2 stale, 3 offline, 4 fault, 5 ended, 6 blind. Trust the rest only at 1"
+AGE = Tag("AgeSeconds", "Float", 2, "The age of the last analysed frame", _optional("age_seconds"), scale=10)
 TAGS = (
     Tag("Quality", "UInt16", 0, QUALITIES, lambda s: s.quality),
     Tag("Heartbeat", "UInt16", 1, "Rises with each analysed frame", lambda s: s.heartbeat),
-    Tag("AgeSeconds", "Float", 2, "The age of the last analysed frame", _optional("age_seconds"), scale=10),
+    AGE,
     Tag("Advice", "UInt16", 3, "0 unknown, 1 stop, 2 low, 3 high", lambda s: s.advice, "speed_advice"),
     Tag("LumpsInView", "UInt16", 4, "Tracked in the zone", lambda s: s.lumps_in_view),
     Tag("LumpsRetained", "UInt16", 5, "Standing still", lambda s: s.lumps_retained),

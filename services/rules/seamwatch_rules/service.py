@@ -4,6 +4,7 @@ A snapshot is written only once every event before it is durable. A restart repe
 same IDs, and storage drops the repeats.
 """
 
+import math
 import threading
 import time
 from contextlib import suppress
@@ -29,6 +30,8 @@ SNAPSHOT_EVERY = 30 * SECOND
 """Of capture time."""
 STATUS_SECONDS = 0.5
 """Under a second, so that the wait for the next report alone never makes a camera stale."""
+REPEAT_SECONDS = 5.0
+"""A status that has not changed is sent again for a storage replica that has just started."""
 LINGER_MS = 10
 
 
@@ -45,7 +48,7 @@ class _Judge:
         self._replica, self._camera, self._topic = replica, camera.id, replica.topics.tracks(camera.id)
         self._writer, self._rules = Writer(replica.producer, replica.stop), Rules(camera.id)
         self._position: Position | None = None
-        self._report_at = 0.0
+        self._reported_at, self._news_waits = -math.inf, REPEAT_SECONDS
 
     def run(self, follower: Follower, task: Task) -> Steps[None]:
         replica = self._replica
@@ -56,11 +59,11 @@ class _Judge:
                     if entries := subscription.take(0):
                         yield from self._judge(entries)
                         replica.read_offsets[self._topic] = subscription.offset
-                    if time.monotonic() >= self._report_at:
-                        self._report_at = time.monotonic() + STATUS_SECONDS
+                    if time.monotonic() >= self._reported_at + self._news_waits:
+                        self._reported_at, self._news_waits = time.monotonic(), REPEAT_SECONDS
                         replica.report(self._camera, StatusReport(status=self._rules.status()))
                     metrics.STAGES.lap("rules")
-                    yield 0 if len(entries) > 1 else self._report_at - time.monotonic()
+                    yield 0 if len(entries) > 1 else self._reported_at + self._news_waits - time.monotonic()
         except GeneratorExit:
             if self._camera not in replica.site.by_id:
                 self._abandon()
@@ -74,7 +77,7 @@ class _Judge:
         return offsets_after(snapshot, offsets).start
 
     def _judge(self, entries: list[Entry[TrackRecord]]) -> Steps[None]:
-        rules = self._rules
+        rules, self._news_waits = self._rules, min(self._news_waits, STATUS_SECONDS)
         for entry in entries:
             before, self._position = rules.time_us, entry.position
             self._publish(rules.update(entry.body))
@@ -88,7 +91,7 @@ class _Judge:
         for event in events:
             self._writer.send(self._replica.topics.events, event.SerializeToString())
             if event.state:
-                self._report_at = 0
+                self._news_waits = 0
             if event.kind == GAP:
                 metrics.GAPS.labels(event.camera, event.details.reason).inc()
                 metrics.GAP_SECONDS.labels(event.camera).inc(max(0, event.details.seconds))

@@ -30,7 +30,8 @@ class _Row:
 class Board:
     def __init__(self, site: Site) -> None:
         self._rows: dict[str, _Row] = {}
-        self.alarms_changed = threading.Condition()
+        self.alarm_changes = 0
+        self._alarms_changed = threading.Condition()
         self.use(site)
 
     def use(self, site: Site) -> None:
@@ -80,9 +81,14 @@ class Board:
     def qualities(self, now_us: int) -> list[int]:
         return [_quality(row, now_us) for row in self._rows.values()]
 
+    def wait_for_alarm_change(self, seen: int, timeout: float) -> None:
+        with self._alarms_changed:
+            self._alarms_changed.wait_for(lambda: self.alarm_changes != seen, timeout)
+
     def _announce(self) -> None:
-        with self.alarms_changed:
-            self.alarms_changed.notify_all()
+        with self._alarms_changed:
+            self.alarm_changes += 1
+            self._alarms_changed.notify_all()
 
     def _status(self, camera: Camera, row: _Row, now_us: int) -> CameraStatus:
         status = CameraStatus(name=camera.name or camera.id)

@@ -77,21 +77,21 @@ class _Relay:
     replica: Replica | None = None
 
     def record(self, action: Event) -> None:
-        self._confirmed("actions", action)
+        self._confirm(action, key=action.subject)
 
     def tell(self, message: Input) -> None:
-        self._confirmed("inputs", message)
+        self._confirm(message, key="drive")
 
     def hint(self, message: Input) -> None:
         if self.replica:
             self.replica.offer(self.replica.topics.inputs, (message.camera, message.watch), message)
 
-    def _confirmed(self, topic: str, message: Event | Input) -> None:
+    def _confirm(self, message: Event | Input, key: str) -> None:
         if self.replica is None:
             raise SeamwatchError("Kafka cannot be reached")
+        topic = self.replica.topics.actions if isinstance(message, Event) else self.replica.topics.inputs
         try:
-            key = (message.camera, getattr(message, "subject", "drive"))
-            self.replica.confirm(getattr(self.replica.topics, topic), key, message, CONFIRM_SECONDS)
+            self.replica.confirm(topic, (message.camera, key), message, CONFIRM_SECONDS)
         except KafkaError as error:
             raise SeamwatchError(kafka_trouble(error)) from None
 

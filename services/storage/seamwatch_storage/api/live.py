@@ -1,5 +1,6 @@
 """The calls that need no database."""
 
+import time
 from collections.abc import Iterator
 
 import grpc
@@ -12,6 +13,8 @@ from seamwatch_storage.evidence.folder import CLIP, PICTURE
 
 WATCH_SECONDS = 0.5
 """A camera is stale after 2 s, and a client must know within 3."""
+REST_SECONDS_A_CAMERA = 0.002
+"""Each reply holds every camera, so a flood of alarms must not bring a reply each."""
 MOST_PICTURES = 64
 CHUNK_BYTES = 2**20
 
@@ -24,9 +27,10 @@ class LiveCalls(Calls):
     def WatchCameras(self, request: api.CamerasRequest, context: Context) -> Iterator[api.CamerasResponse]:
         with self._stream_slot(context):
             while context.is_active():
-                yield self.ListCameras(request, context)
-                with self._board.alarms_changed:
-                    self._board.alarms_changed.wait(WATCH_SECONDS)
+                seen = self._board.alarm_changes
+                yield (reply := self.ListCameras(request, context))
+                time.sleep(rest := min(WATCH_SECONDS, REST_SECONDS_A_CAMERA * len(reply.cameras)))
+                self._board.wait_for_alarm_change(seen, WATCH_SECONDS - rest)
 
     def ListActiveAlarms(self, request: api.CamerasRequest, context: Context) -> api.ActiveAlarmsResponse:
         cameras = self.ListCameras(request, context).cameras
