@@ -212,9 +212,9 @@ class Store:
 
     def tally(self, selection: Selection = EVERYTHING) -> dict[str, int]:
         """Count events by kind, leaving out clears."""
-        query = select(events.c.kind, func.count()).where(events.c.clears.is_(None), *selection.conditions())
+        query = select(events.c.kind, func.count() - func.count(events.c.clears)).where(*selection.conditions())
         with self._engine.connect() as connection:
-            return dict(connection.execute(query.group_by(events.c.kind)).all())
+            return {kind: count for kind, count in connection.execute(query.group_by(events.c.kind)) if count}
 
     def progress(self) -> list[Progress]:
         with self._engine.connect() as connection:
