@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import lru_cache
 
 import cv2
 import numpy as np
@@ -15,6 +16,7 @@ Size = tuple[int, int]
 """Width and height, in pixels."""
 
 
+@lru_cache(maxsize=256)
 def input_size_for(picture: Size, trained: Size) -> Size:
     """Choose an input of the picture's own shape, with about as many pixels as the network was trained on."""
     scale = math.sqrt(trained[0] * trained[1] / (picture[0] * picture[1]))
@@ -50,11 +52,20 @@ class Letterbox:
         return np.clip((boxes - np.array(self.margin * 2)) / np.array(self.fitted * 2), 0, 1)
 
 
+def at_most(picture: Size, side: int) -> Size:
+    """Return the picture's size once its longer side is no more than `side`."""
+    return min(picture, Letterbox.of(picture, (side, side)).fitted)
+
+
 def shrink(picture: Picture, size: Size) -> Picture:
-    """Resize without aliasing. OpenCV halves many times faster than it averages by any other factor."""
-    while picture.shape[1] >= 2 * size[0] and picture.shape[0] >= 2 * size[1]:
+    """Resize without aliasing."""
+    picture = halved(picture, size)
+    return picture if picture.shape[1::-1] == size else cv2.resize(picture, size, interpolation=cv2.INTER_LINEAR)
+
+
+def halved(picture: Picture, least: Size) -> Picture:
+    """Halve as often as `least` allows. OpenCV does that many times faster than it averages by any other factor."""
+    while picture.shape[1] >= 2 * least[0] and picture.shape[0] >= 2 * least[1]:
         half = ((picture.shape[1] + 1) // 2, (picture.shape[0] + 1) // 2)
         picture = cv2.resize(picture, half, interpolation=cv2.INTER_LINEAR)
-    if picture.shape[1::-1] == size:
-        return picture
-    return cv2.resize(picture, size, interpolation=cv2.INTER_LINEAR)
+    return picture

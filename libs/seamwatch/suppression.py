@@ -1,5 +1,6 @@
 """Turns a network's many overlapping guesses into one box an object."""
 
+import cv2
 import numpy as np
 
 from seamwatch.arrays import Floats, Ints
@@ -15,22 +16,17 @@ def best_boxes(output: Floats, min_score: float, limit: int) -> tuple[Floats, Fl
     This is weighted NMS: a box is the mean of the guesses that it suppresses, which jitters less than the best guess.
     Classes suppress each other, or one object would be tracked and counted once for each.
     """
-    scores = output[4:].max(axis=0)
-    (candidates,) = np.nonzero(scores >= min_score)
+    (candidates,) = ((scores := output[4:].max(axis=0)) >= min_score).nonzero()
+    if not len(candidates):
+        return np.empty((0, 4)), np.empty(0), candidates
+    candidates = candidates[np.isfinite(output[:4, candidates]).all(axis=0)]
     candidates = candidates[np.argsort(-scores[candidates], kind="stable")[:MAX_CANDIDATES]]
     guesses, scores = output[:, candidates].T, scores[candidates]
     boxes = corners(guesses[:, :2], guesses[:, 2:4])
-    unclaimed = np.isfinite(boxes).all(axis=1)
-    boxes[~unclaimed] = 0
-    leaders: list[int] = []
-    merged: list[Floats] = []
-    while len(leaders) < limit and unclaimed.any():
-        leader = int(unclaimed.argmax())
-        overlap = iou(boxes[leader : leader + 1], boxes)[0]
-        overlap[leader] = 1
-        group = unclaimed & (overlap > SAME_OBJECT_IOU)
-        weights = group * (scores * overlap) ** 2 + 1e-12 * group
-        leaders.append(leader)
-        merged.append(weights @ boxes / weights.sum())
-        unclaimed &= ~group
-    return np.array(merged).reshape(-1, 4), scores[leaders], guesses[leaders, 4:].argmax(axis=1)
+    placed = np.concatenate([boxes[:, :2], guesses[:, 2:4]], axis=1, dtype=float)
+    leaders = np.asarray(cv2.dnn.NMSBoxes(placed, scores, 0, SAME_OBJECT_IOU), np.intp)[:limit]  # type: ignore[arg-type]
+    overlaps = iou(boxes[leaders], boxes)  # leaders x candidates
+    overlaps[np.arange(len(leaders)), leaders] = 1
+    near = overlaps > SAME_OBJECT_IOU
+    weights = (near & (near.cumsum(axis=0) == 1)) * ((scores * overlaps) ** 2 + 1e-12)  # A guess joins its best leader.
+    return weights @ boxes / weights.sum(axis=1, keepdims=True), scores[leaders], guesses[leaders, 4:].argmax(axis=1)

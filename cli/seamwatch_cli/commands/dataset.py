@@ -9,7 +9,7 @@ import numpy as np
 from seamwatch.errors import SeamwatchError
 from seamwatch.hardware import Device
 from seamwatch.images import jpeg
-from seamwatch.letterbox import Letterbox
+from seamwatch.letterbox import at_most
 from seamwatch.site import Camera
 from seamwatch.v1.frames_pb2 import Recording
 from seamwatch_cli.terminal import complain, progress_bars, say
@@ -22,7 +22,7 @@ from seamwatch_ingest.recordings import open_recording, read_records
 from seamwatch_ingest.stamper import Stamper
 from seamwatch_training.prelabelling import THUMBNAIL, Candidates, choose_frames, voc_xml
 
-LARGEST = (1920, 1920)
+LONGEST_SIDE = 1920
 
 
 def dataset(videos: list[Path], out: Path, frames: int, model_name: str, device: Device) -> None:
@@ -66,7 +66,7 @@ def _frames(video: Path, doing: str) -> Iterator[Decoded]:
 def _write(decoded: Decoded, model: Model, stem: Path) -> None:
     assert decoded.frame
     size = upright_size(decoded.frame, decoded.quarter_turns)
-    picture = upright_picture(decoded.frame, decoded.quarter_turns, min(size, Letterbox.of(size, LARGEST).fitted))
+    picture = upright_picture(decoded.frame, decoded.quarter_turns, at_most(size, LONGEST_SIDE))
     [found] = detect([Fitted.still(picture, model)], model.threshold)
     names = [model.labels[label] for label in found.classes]
     stem.parent.mkdir(parents=True, exist_ok=True)

@@ -34,7 +34,7 @@ def evaluate(folder: Path, name: str, split: Split | None, renames: dict[str, st
     samples = getattr(dataset, split)
     if not any(len(sample.boxes) for sample in samples):
         raise SeamwatchError(f"{folder}: the {split} split labels no object")
-    found = list(detect_in([sample.image for sample in samples], model, LOWEST_SCORE))
+    found = [boxes for _, boxes in detect_in([sample.image for sample in samples], model, LOWEST_SCORE)]
     overall, classes = score(samples, found, model.labels)
     rows = [{"objects": s.objects, **s.figures(model.threshold)} for s in (*classes.values(), overall)]
     table = Table(*COLUMNS, box=None, padding=(0, 1, 0, 0))

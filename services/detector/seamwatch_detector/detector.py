@@ -10,7 +10,7 @@ import numpy as np
 from seamwatch.arrays import Floats, Picture
 from seamwatch.enhancement import enhanced
 from seamwatch.geometry import sizes
-from seamwatch.letterbox import Letterbox, Size, shrink
+from seamwatch.letterbox import Letterbox, Size, at_most, shrink
 from seamwatch.limits import MAX_BOXES
 from seamwatch.suppression import best_boxes
 from seamwatch.v1.frames_pb2 import Detections
@@ -67,9 +67,7 @@ def prepare(
         decoded.observation.sight.CopyFrom(sight)
     preview = None
     if preview_side:
-        scale = min(1, preview_side / max(letterbox.picture))
-        width, height = (max(1, round(side * scale)) for side in letterbox.picture)
-        preview = upright_picture(decoded.frame, decoded.quarter_turns, (width, height))
+        preview = upright_picture(decoded.frame, decoded.quarter_turns, at_most(letterbox.picture, preview_side))
     return Job(decoded.observation, Fitted.of(picture, model, letterbox), preview, is_watched)
 
 

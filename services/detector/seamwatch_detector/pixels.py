@@ -8,7 +8,7 @@ import numpy as np
 from av.video.plane import VideoPlane
 
 from seamwatch.arrays import Floats, Picture
-from seamwatch.letterbox import Size, shrink
+from seamwatch.letterbox import Size, halved, shrink
 
 PLANAR_YUV = {f"yuv{range_}{chroma}p" for range_ in ("", "j") for chroma in ("420", "422", "444")} | {"nv12"}
 FULL_RANGE = 2
@@ -24,11 +24,18 @@ def upright_picture(frame: av.VideoFrame, quarter_turns: int, size: Size) -> Pic
     unturned = _turned(size, quarter_turns)
     if frame.format.name in PLANAR_YUV:
         full_range = frame.color_range == FULL_RANGE or "j" in frame.format.name
-        yuv = cv2.merge([shrink(plane, unturned) for plane in _planes(frame)])
+        yuv = _merged(_planes(frame), unturned)
         picture = cv2.transform(yuv, _yuv_to_rgb(full_range, frame.colorspace == BT709))
     else:
         picture = shrink(frame.to_ndarray(format="rgb24"), unturned)
     return np.ascontiguousarray(np.rot90(picture, quarter_turns)) if quarter_turns else picture
+
+
+def _merged(planes: list[Picture], size: Size) -> Picture:
+    """Halving usually brings the planes to one size, and the slow last step is then taken once."""
+    small = [halved(plane, size) for plane in planes]
+    alike = small[0].shape == small[1].shape
+    return shrink(cv2.merge(small if alike else [shrink(plane, size) for plane in small]), size)
 
 
 def _planes(frame: av.VideoFrame) -> list[Picture]:

@@ -8,13 +8,13 @@ import numpy as np
 from seamwatch.clips import CODECS, open_decoder
 from seamwatch.drawing import RED, WHITE, draw_box, draw_settings, draw_text
 from seamwatch.images import jpeg
-from seamwatch.letterbox import Letterbox, shrink
+from seamwatch.letterbox import at_most, shrink
 from seamwatch.settings import CameraSettings
 from seamwatch.times import rfc3339
 from seamwatch.v1.events_pb2 import Event
 from seamwatch.v1.frames_pb2 import FrameRecord
 
-LARGEST = (1920, 1920)
+LONGEST_SIDE = 1920
 
 
 def marked_picture(alarm: Event, records: list[FrameRecord]) -> bytes | None:
@@ -29,8 +29,7 @@ def marked_picture(alarm: Event, records: list[FrameRecord]) -> bytes | None:
     if shown is None:
         return None
     picture = np.ascontiguousarray(np.rot90(shown.to_ndarray(format="rgb24"), keyframe.packet.quarter_turns))
-    size = (picture.shape[1], picture.shape[0])
-    picture = shrink(picture, min(size, Letterbox.of(size, LARGEST).fitted)).copy()
+    picture = shrink(picture, at_most((picture.shape[1], picture.shape[0]), LONGEST_SIDE)).copy()
     draw_settings(picture, CameraSettings.from_stamp(keyframe.stamp.settings_json))
     if alarm.details.box:
         draw_box(picture, alarm.details.box[:], alarm.details.label or alarm.kind, RED)
