@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from seamwatch.arrays import Floats, Ints, Picture
-from seamwatch.geometry import areas, centres, corners, intersections, sizes
+from seamwatch.geometry import areas, centres, corners, sizes
 from seamwatch.letterbox import PADDING_GREY, Size
 
 LEAST_VISIBLE = 0.25
@@ -73,32 +73,6 @@ def mosaic(parts: list[Labelled], rng: np.random.Generator) -> Labelled:
         picture[top:bottom, left:right] = part.picture[top + dy : bottom + dy, left + dx : right + dx]
         quarters.append(_keep_visible(Labelled(picture, part.boxes - (dx, dy, dx, dy), part.classes), np.array(window)))
     return Labelled(picture, np.vstack([q.boxes for q in quarters]), np.hstack([q.classes for q in quarters]))
-
-
-def transplant(donor: Labelled, target: Labelled, rng: np.random.Generator) -> Labelled:
-    """Blend one of the donor's objects in beside one of the target's: a crowd, which real data seldom shows."""
-    if not len(donor.boxes) or not len(target.boxes):
-        return target
-    index = rng.integers(len(donor.boxes))
-    left, top, right, bottom = donor.boxes[index].astype(int)
-    neighbour = target.boxes[rng.integers(len(target.boxes))][None]
-    own = np.array([right - left, bottom - top])
-    if own.min() < 8:
-        return target
-    size = np.maximum(own * np.sqrt(areas(neighbour)[0] / own.prod()) * rng.uniform(0.7, 1.2), 8).astype(int)
-    direction = np.exp(2j * np.pi * rng.random()) * rng.uniform(0.8, 1.8) * size.mean()
-    x, y = (centres(neighbour)[0] + (direction.real, direction.imag) - size / 2).astype(int)
-    box = np.array([[x, y, x + size[0], y + size[1]]], float)
-    hidden = intersections(box, target.boxes)[0] / areas(target.boxes)
-    if min(x, y) < 0 or (box[0, 2:] > target.picture.shape[1::-1]).any() or hidden.max() > 0.3:
-        return target
-    patch = cv2.resize(donor.picture[top:bottom, left:right], size.tolist())
-    across, down = np.meshgrid(*(np.abs(np.linspace(-1, 1, side)) for side in size))
-    opacity = np.clip((1.03 - np.cbrt(across**3 + down**3)) * rng.uniform(4, 12), 0, 1)[..., None]
-    picture = target.picture.copy()
-    place = picture[y : y + size[1], x : x + size[0]]
-    place[:] = place * (1 - opacity) + patch * opacity
-    return Labelled(picture, np.vstack([target.boxes, box]), np.append(target.classes, donor.classes[index]))
 
 
 def _keep_visible(labelled: Labelled, window: Floats) -> Labelled:

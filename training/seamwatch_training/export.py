@@ -1,7 +1,6 @@
 """Writes a network as one ONNX file that describes itself."""
 
 import copy
-import io
 import warnings
 from pathlib import Path
 
@@ -31,12 +30,11 @@ class Deployed(nn.Module):
 def export(network: Detector, info: ModelInfo, path: Path) -> None:
     """Every weight keeps its name and value, so the file can be trained further. ONNX Runtime folds them at load."""
     width, height = info.input_size
-    graph = io.BytesIO()
     with warnings.catch_warnings(action="ignore"):
         torch.onnx.export(
             Deployed(copy.deepcopy(network).cpu()).eval(),
             (torch.zeros(2, height, width, 3, dtype=torch.uint8),),
-            graph,  # type: ignore[arg-type]
+            path,
             input_names=["pictures"],
             output_names=["guesses"],
             dynamic_axes={"pictures": {0: "batch", 1: "height", 2: "width"}, "guesses": {0: "batch", 2: "guesses"}},
@@ -45,6 +43,10 @@ def export(network: Detector, info: ModelInfo, path: Path) -> None:
             training=torch.onnx.TrainingMode.PRESERVE,
             dynamo=False,  # With the weights kept apart, the newer exporter's graph runs at a third of the speed.
         )
-    model = onnx.load_model_from_string(graph.getvalue())
-    model.metadata_props.add(key=METADATA_KEY, value=info.model_dump_json())
+    describe(path, info)
+
+
+def describe(path: Path, info: ModelInfo) -> None:
+    model = onnx.load_model_from_string(path.read_bytes())
+    onnx.helper.set_model_props(model, {METADATA_KEY: info.model_dump_json()})
     path.write_bytes(model.SerializeToString())

@@ -22,7 +22,6 @@ from seamwatch_training.networks import recipe_for
 from seamwatch_training.plan import Plan
 from seamwatch_training.weights import load_matching
 
-BACKBONE_RATE_SHARE = 0.5
 WEIGHT_DECAY = 0.05
 WARM_UP_SHARE = 0.03
 LEAST_WARM_UP_STEPS = 20
@@ -39,12 +38,11 @@ class Trainer:
         self._device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
         self._checkpoint = checkpoint
         self._run = {**asdict(plan), "labels": dataset.labels, "data": _fingerprint(dataset)}
-        self.batches = Batches(dataset.train, plan)
+        self.batches = Batches(dataset, plan)
         self.network = self._recipe.build(len(dataset.labels), plan.pretrained and not start)
         load_matching(self.network, start or {})
         box_sizes = np.vstack([sizes(sample.boxes) for sample in dataset.train]) * plan.input_size
-        counts = np.bincount(np.concatenate([s.classes for s in dataset.train]), minlength=len(dataset.labels))
-        self.network.head.prepare(torch.from_numpy(box_sizes).float(), torch.from_numpy(counts))
+        self.network.head.prepare(torch.from_numpy(box_sizes).float(), torch.from_numpy(self.batches.class_counts))
         self.network.to(self._device, memory_format=torch.channels_last)  # type: ignore[call-overload]
         self.average = copy.deepcopy(self.network).eval()
         self._optimiser = self._make_optimiser()
@@ -95,7 +93,7 @@ class Trainer:
                 "weight_decay": WEIGHT_DECAY * decays,
                 "share": share,
             }
-            for part, share in [(network.backbone, BACKBONE_RATE_SHARE), (network.neck, 1), (network.head, 1)]
+            for part, share in [(network.backbone, self._recipe.backbone_share), (network.neck, 1), (network.head, 1)]
             for decays in (True, False)
         ]
         return torch.optim.AdamW(groups, fused=True)
@@ -131,5 +129,8 @@ class Trainer:
 
 
 def _fingerprint(dataset: Dataset) -> str:
-    labels = [(sample.image.name, sample.boxes.tolist(), sample.classes.tolist()) for sample in dataset.train]
+    labels = [
+        (sample.image.name, sample.boxes.tolist(), sample.classes.tolist())
+        for sample in dataset.train + dataset.backgrounds
+    ]
     return hashlib.sha256(ascii(labels).encode()).hexdigest()

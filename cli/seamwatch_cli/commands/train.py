@@ -9,7 +9,7 @@ import numpy as np
 
 from seamwatch.enhancement import Step
 from seamwatch.errors import SeamwatchError
-from seamwatch.images import read_image
+from seamwatch.images import list_images, read_image
 from seamwatch.letterbox import Size, input_size_for
 from seamwatch.model_info import ModelInfo
 from seamwatch_cli.simulator.stills import write_stills
@@ -18,8 +18,7 @@ from seamwatch_cli.terminal import progress_bars, say
 from seamwatch_detector.model_store import ModelStore
 from seamwatch_training.charts import draw_losses
 from seamwatch_training.datasets import Dataset, Sample, read_dataset
-from seamwatch_training.datasets.extras import backgrounds
-from seamwatch_training.export import export
+from seamwatch_training.export import describe, export
 from seamwatch_training.networks import recipe_for
 from seamwatch_training.plan import Plan
 from seamwatch_training.scoring import LOWEST_SCORE, score
@@ -27,7 +26,7 @@ from seamwatch_training.trainer import Trainer
 from seamwatch_training.weights import Weights, read_weights
 
 DEFAULT_ARCH = "swift"
-DEFAULT_SIZE = (320, 192)
+DEFAULT_SIZE = (288, 160)
 
 
 @dataclasses.dataclass(frozen=True)
@@ -86,10 +85,10 @@ def train(folder: Path, out: Path, options: Options) -> None:
     # The threshold is chosen through the detector itself, on the file that will be deployed.
     export(trainer.average, info, unfinished := out.with_name(out.name + ".part"))
     model = ModelStore(Path(), "auto").get(str(unfinished))
-    found = list(detect_in([sample.image for sample in dataset.val], model, LOWEST_SCORE))
+    found = [boxes for _, boxes in detect_in([sample.image for sample in dataset.val], model, LOWEST_SCORE)]
     overall, _ = score(dataset.val, found, dataset.labels)
     threshold = overall.best_threshold()
-    export(trainer.average, info.model_copy(update={"threshold": threshold}), unfinished)
+    describe(unfinished, info.model_copy(update={"threshold": threshold}))
     unfinished.replace(out)
     checkpoint.unlink()
     figures = overall.figures(threshold)
@@ -127,21 +126,23 @@ def _usual_size(samples: list[Sample]) -> Size:
 
 def _describe_data(folder: Path, dataset: Dataset, options: Options, base: Base | None) -> str:
     simulated = f", and {options.simulated} simulated" if options.simulated else ""
+    backgrounds = "".join(f", with backgrounds from {folder.resolve().name}" for folder in options.backgrounds)
     before = f". Before that: {base.info.training_data}" if base else ""
-    return f"{options.credit or folder.resolve().name}: {len(dataset.train)} pictures{simulated}{before}"
+    return f"{options.credit or folder.resolve().name}: {len(dataset.train)} pictures{simulated}{backgrounds}{before}"
 
 
 def _with_extras(dataset: Dataset, options: Options, work: Path) -> Dataset:
-    extras = [sample for folder in options.backgrounds for sample in backgrounds(folder, len(dataset.train))]
-    for sample in extras:
-        read_image(sample.image)
+    images, extras = [image for folder in options.backgrounds for image in list_images(folder)], []
+    for image in images:
+        read_image(image)
+    backgrounds = [Sample(image, np.empty((0, 4)), np.empty(0, int)) for image in images]
     if options.simulated:
         if len(dataset.labels) > 1:
             raise SeamwatchError("--simulated draws lumps, so it needs a data set with that one class")
         write_stills(work, options.simulated)
         stills = read_dataset(work, known=("lump",))
-        extras += stills.train + stills.val
-    return dataclasses.replace(dataset, train=dataset.train + extras)
+        extras = stills.train + stills.val
+    return dataclasses.replace(dataset, train=dataset.train + extras, backgrounds=backgrounds)
 
 
 def _follow(trainer: Trainer, chart: Path) -> None:

@@ -47,6 +47,8 @@ class Dataset:
     test: list[Sample] = field(default_factory=list)
     notes: tuple[str, ...] = ()
     """What was assumed or mended, for the user to read."""
+    backgrounds: list[Sample] = field(default_factory=list)
+    """Pictures from elsewhere that show none of the objects."""
 
 
 def annotation(image: Path, boxes: Floats, names: list[str], source: object) -> Annotation:

@@ -24,6 +24,8 @@ class Recipe:
     """Takes the number of classes, and whether to start from ImageNet weights, where the backbone has them."""
     peak_rate: float = 2e-3
     batch_size: int = 8
+    backbone_share: float = 0.5
+    """Of the rate. A backbone that keeps more of what it knew does better on cameras that it has not seen."""
 
 
 def swift(classes: int, pretrained: bool) -> Detector:
@@ -58,7 +60,7 @@ def fasterrcnn_cbam(classes: int, pretrained: bool, attention_after: int = 3) ->
 
 
 RECIPES = {
-    "swift": Recipe(swift, batch_size=16),
+    "swift": Recipe(swift, batch_size=16, backbone_share=0.2),
     "yolov5s": Recipe(yolov5s),
     "yolov5s-mobilenetv3-affpn": Recipe(yolov5s_mobilenetv3_affpn),
     "yolov4-mobilenet-cbam": Recipe(yolov4_mobilenet_cbam),
