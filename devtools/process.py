@@ -1,11 +1,14 @@
 """A child process that can be killed, frozen and started again."""
 
 import ctypes
+import itertools
+import random
 import signal
 import socket
 import subprocess
 import time
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
@@ -13,11 +16,14 @@ Result = TypeVar("Result")
 
 _PRCTL = getattr(ctypes.CDLL(None), "prctl", None)
 _SET_PARENT_DEATH_SIGNAL = 1
+_PORTS = itertools.cycle(random.SystemRandom().sample(range(10_000, 32_000), 22_000))
+"""Below those that the system hands out, one of which a connection could take before its server starts."""
 
 
 def free_port() -> int:
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return int(probe.getsockname()[1])
+    while True:
+        with suppress(OSError), socket.create_server(("127.0.0.1", port := next(_PORTS))):
+            return port
 
 
 def wait_until(condition: Callable[[], Result], seconds: float = 60, what: object = "") -> Result:
