@@ -4,7 +4,7 @@ SEED ?= 1
 DATA ?= data
 PEER_TOOLS ?= $(DATA)/../tools
 
-.PHONY: demo cluster-demo servers chaos k8s-check test lint format protos generate bench
+.PHONY: demo cluster-demo servers chaos k8s-check test lint format protos generate licences bench
 
 demo: .venv/installed
 	.venv/bin/seamwatch demo
@@ -41,16 +41,19 @@ generate:
 	$(PYTHON) -m grpc_tools.protoc -I protos --python_out=$(GENERATED) --pyi_out=$(GENERATED) protos/seamwatch/v1/*.proto
 	$(PYTHON) -m grpc_tools.protoc -I protos --grpc_python_out=$(GENERATED) $$(grep -l ^service protos/seamwatch/v1/*.proto)
 
+licences: .venv/installed-dev
+	$(PYTHON) -m devtools.licences
+
 bench: .venv/installed-dev .peers/installed
 	$(PYTHON) -m benchmarks.speed $(DATA) $(PEER_TOOLS)
 
 bench-accuracy bench-tracking: .peers/installed
 
-$(addprefix bench-,accuracy masks networks recipes dust tracking bounds cluster outage rules): bench-%: .venv/installed-dev
+$(addprefix bench-,accuracy masks networks recipes dust tracking bounds cluster outage rules soak views): bench-%: .venv/installed-dev
 	$(PYTHON) -m benchmarks.$* $(DATA) $(PEER_TOOLS)
 
 # These need no data.
-$(addprefix bench-,history gateway scale batches): bench-%: .venv/installed-dev
+$(addprefix bench-,history gateway scale batches limits): bench-%: .venv/installed-dev
 	$(PYTHON) -m benchmarks.$*
 
 # The constraints are the versions that the tests last passed with.

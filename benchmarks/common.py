@@ -19,6 +19,8 @@ from devtools.process import wait_until
 SEAMWATCH = Path(sys.executable).with_name("seamwatch")
 PEER_PYTHON = Path(__file__).parents[1] / ".peers" / "bin" / "python"
 BELT_RULES = {"retention": {}, "blockage": {}, "count": {"line": [[0, 0.5], [1, 0.5]]}}
+ALL_RULES = {**BELT_RULES, "belt": {}, "speed_advice": {}, "size": {"oversize": 10_000}}
+CALIBRATION = {"points": [[0.2, 0.9], [0.6, 0.9], [0.7, 0.2], [0.55, 0.2]], "width_mm": 1200, "length_mm": 4000}
 
 
 def folders() -> tuple[Path, Path]:

@@ -6,11 +6,18 @@ from pathlib import Path
 
 import yaml
 
-from benchmarks.common import BELT_RULES, SEAMWATCH, folders, output_of, summary_in, use_one_core
+from benchmarks.common import (
+    ALL_RULES,
+    BELT_RULES,
+    CALIBRATION,
+    SEAMWATCH,
+    folders,
+    output_of,
+    summary_in,
+    use_one_core,
+)
 
 ROUNDS = 3
-CALIBRATION = {"points": [[0.2, 0.9], [0.6, 0.9], [0.7, 0.2], [0.55, 0.2]], "width_mm": 1200, "length_mm": 4000}
-ALL = {**BELT_RULES, "belt": {}, "speed_advice": {}, "size": {"oversize": 10_000}}
 
 
 def main() -> None:
@@ -18,7 +25,7 @@ def main() -> None:
     camera = {"id": "belt", "source": str(folders()[0] / "belt-720p.mp4"), "calibration": CALIBRATION}
     runs: dict[str, list[dict[str, float]]] = {"three rules": [], "with belt, speed_advice and size": []}
     for _ in range(ROUNDS):
-        for times, rules in zip(runs.values(), (BELT_RULES, ALL)):
+        for times, rules in zip(runs.values(), (BELT_RULES, ALL_RULES)):
             with tempfile.TemporaryDirectory() as out:
                 (site := Path(out) / "site.yaml").write_text(yaml.safe_dump({"cameras": [{**camera, "rules": rules}]}))
                 output_of(SEAMWATCH, "run", site, "--out", out, "--device", "cpu")

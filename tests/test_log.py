@@ -13,8 +13,8 @@ from devtools.process import wait_until
 from devtools.servers import KAFKA_PASSWORD, KAFKA_USER
 from seamwatch.cluster.checkpoints import latest_checkpoint
 from seamwatch.cluster.clients import Clients
-from seamwatch.cluster.replica import Replica
 from seamwatch.cluster.membership import Membership
+from seamwatch.cluster.replica import Replica
 from seamwatch.cluster.topics import Topics
 from seamwatch.cluster.writers import DisplacedError, Owner, Writer
 from seamwatch.limits import MAX_PACKET_BYTES
