@@ -1,4 +1,5 @@
 import copy
+import dataclasses
 import itertools
 import json
 
@@ -12,7 +13,7 @@ from torch import nn
 
 from seamwatch.enhancement import dehaze, enhanced, fuzzy_contrast
 from seamwatch.errors import SeamwatchError
-from seamwatch.images import read_image
+from seamwatch.images import jpeg, read_image
 from seamwatch.letterbox import shrink
 from seamwatch.model_info import ModelInfo
 from seamwatch.v1.frames_pb2 import Detections
@@ -20,6 +21,8 @@ from seamwatch_cli.simulator.stills import write_stills
 from seamwatch_detector.detector import Fitted, detect
 from seamwatch_detector.model_store import BUNDLED, ModelStore
 from seamwatch_training.augment_geometry import Labelled, mosaic, reframe
+from seamwatch_training.augment_scene import clutter, reshade
+from seamwatch_training.batches import Batches
 from seamwatch_training.datasets import Sample, read_dataset
 from seamwatch_training.explanation import explain
 from seamwatch_training.export import Deployed, export
@@ -59,6 +62,29 @@ def test_boxes_follow_their_objects_through_augmentation(seed):
         assert parts[0].boxes[0] == pytest.approx(
             [columns.min(), rows.min(), columns.max() + 1, rows.max() + 1], abs=1.5
         )
+
+
+@given(st.integers(0, 2**32))
+def test_clutter_hides_no_object_and_reshading_touches_nothing_else(seed):
+    rng = np.random.default_rng(seed)
+    near = rng.integers(0, (280, 140), (3, 2))
+    scene = Labelled(rng.integers(100, 140, (180, 320, 3), np.uint8), np.hstack([near, near + 40.0]), np.zeros(3, int))
+    before, on_object = scene.picture.copy(), np.zeros((180, 320), bool)
+    for x, y in near:
+        on_object[y : y + 40, x : x + 40] = True
+    assert (clutter(scene, np.zeros((50, 70, 3), np.uint8), rng).picture == before)[on_object].all()
+    assert (reshade(scene, rng).picture == before)[~on_object].all()
+    assert (scene.picture == before).all()
+
+
+def test_backgrounds_appear_in_training_and_add_no_step(tmp_path, stills):
+    (tmp_path / "white.jpg").write_bytes(jpeg(np.full((90, 160, 3), 255, np.uint8)))
+    plain, plan = read_dataset(stills), Plan("swift", 2, (96, 64))
+    white = Sample(tmp_path / "white.jpg", np.empty((0, 4)), np.empty(0, int))
+    without, mixed = Batches(plain, plan), Batches(dataclasses.replace(plain, backgrounds=[white]), plan)
+    assert len(without) == len(mixed) == 4
+    brightness = [np.mean([batches[step].pictures.float().mean() for step in range(4)]) for batches in (without, mixed)]
+    assert brightness[1] > brightness[0] + 3
 
 
 def heads():
