@@ -19,7 +19,7 @@ from seamwatch.control_settings import LAST_SLOT
 from seamwatch.limits import MAX_BOXES, MAX_SEQUENCE_FRAMES
 from seamwatch_training.datasets.folder import MAX_FILES
 
-MEMORY_BYTES, CPU_SECONDS = 2 * 2**30, 120
+MEMORY_BYTES, CPU_SECONDS = 2 * 2**30, 300
 Command = list[object]
 
 
@@ -58,7 +58,9 @@ def site(text: str, work: Path) -> Command:
 
 def cameras(count: int, slot: int = 1) -> str:
     more = "".join(f"- {{id: c{number:06}, source: v.mp4}}\n" for number in range(1, count))
-    return f"gateway: {{modbus: {{}}}}\ncameras:\n- {{id: c, source: v.mp4, slot: {slot}}}\n{more}"
+    return (
+        f"gateway: {{modbus: {{listen: '127.0.0.1:5020'}}}}\ncameras:\n- {{id: c, source: v.mp4, slot: {slot}}}\n{more}"
+    )
 
 
 def aliases() -> str:

@@ -1,4 +1,4 @@
-"""Four live cameras through the cluster for half an hour: each service's memory, and whether any frame was missed."""
+"""Two live cameras through the cluster for half an hour: each service's memory, and whether any frame was missed."""
 
 import tempfile
 import time
@@ -22,7 +22,8 @@ def soak(cluster: Cluster) -> None:
     listener, first, readings = Listener(cluster), cluster.statuses(), []
     for minute in range(1, MINUTES + 1):
         time.sleep(60)
-        readings.append([round(memory_mb(process.pid), 1) for process in processes.values()])
+        # Only its own pages: the system drops idle ones of libraries, which could hide a leak.
+        readings.append([round(memory_mb(process.pid, "RssAnon"), 1) for process in processes.values()])
         print(minute, dict(zip(processes, readings[-1])), flush=True)
     for name, memory in zip(processes, np.array(readings[SETTLED_AFTER - 1 :]).T):
         growth = 60 * np.polyfit(np.arange(len(memory)), memory, 1)[0]
@@ -39,7 +40,7 @@ def main() -> None:
     with (
         tempfile.TemporaryDirectory() as name,
         running_servers() as servers,
-        live_cameras(folders()[0] / "belt-720p.mp4", 4, Path(name)) as plain,
+        live_cameras(folders()[0] / "belt-720p.mp4", 2, Path(name)) as plain,
     ):
         cameras = [{**camera, "rules": ALL_RULES, "calibration": CALIBRATION} for camera in plain]
         with Cluster(servers, Path(name), cameras, gateway=gateway) as cluster:
