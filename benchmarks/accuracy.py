@@ -1,5 +1,6 @@
 """The bundled `lumps` model on the test split: as it is, and as other cameras would show it."""
 
+import json
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
@@ -25,6 +26,12 @@ CHANGES: dict[str, Change] = {
 }
 
 
+def share_with_a_lump(masks: Path, work: Path) -> float:
+    stems = (masks / "ImageSets/Main/test.txt").read_text().split()
+    output_of(SEAMWATCH, "detect", *(masks / f"JPEGImages/{stem}.jpg" for stem in stems), "--out", work / "boxes.jsonl")
+    return np.mean([bool(json.loads(line)["boxes"]) for line in (work / "boxes.jsonl").read_text().splitlines()])
+
+
 def main() -> None:
     data, tools = folders()
     images, labels = (data / "lumps" / kind / "test" for kind in ("images", "labels"))
@@ -43,6 +50,7 @@ def main() -> None:
                 cv2.imwrite(str(work / f"{label.stem}.bmp"), picture.astype(np.uint8))
                 np.savetxt(work / label.name, np.c_[np.zeros(len(boxes)), boxes], fmt="%g")
             print(f"{title:<28}{score(work, work, work)}")
+        print(f"A lump is found in {share_with_a_lump(data / 'masks', work):.0%} of the test photographs of people")
 
 
 if __name__ == "__main__":

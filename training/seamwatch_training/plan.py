@@ -18,4 +18,6 @@ class Plan:
     pretrained: bool = True
     base: str | None = None
     """The version of the model that is fine-tuned."""
+    rate: float | None = None
+    """The peak learning rate, if not the network's own."""
     seed: int = 0

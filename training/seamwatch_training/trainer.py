@@ -35,6 +35,7 @@ class Trainer:
     def __init__(self, dataset: Dataset, plan: Plan, checkpoint: Path, start: dict[str, Tensor] | None = None) -> None:
         torch.manual_seed(plan.seed)
         self._recipe, self._seed = recipe_for(plan.arch), plan.seed
+        self._peak_rate = plan.rate or self._recipe.peak_rate
         self._device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
         self._checkpoint = checkpoint
         self._run = {**asdict(plan), "labels": dataset.labels, "data": _fingerprint(dataset)}
@@ -69,7 +70,7 @@ class Trainer:
         step, steps = len(self.losses) + 1, len(self.batches)
         torch.manual_seed(self._seed + step)  # Faster R-CNN samples its regions at random.
         warmth = min(1, step / max(LEAST_WARM_UP_STEPS, WARM_UP_SHARE * steps))
-        rate = self._recipe.peak_rate * warmth * (0.02 + 0.98 * math.cos(step / steps * math.pi / 2) ** 2)
+        rate = self._peak_rate * warmth * (0.02 + 0.98 * math.cos(step / steps * math.pi / 2) ** 2)
         for group in self._optimiser.param_groups:
             group["lr"] = rate * group["share"]
         with torch.autocast(self._device.type, torch.float16, enabled=self._scaler.is_enabled()):

@@ -26,7 +26,7 @@ from seamwatch_training.trainer import Trainer
 from seamwatch_training.weights import Weights, read_weights
 
 DEFAULT_ARCH = "swift"
-DEFAULT_SIZE = (288, 160)
+DEFAULT_SIZE = (320, 192)
 
 
 @dataclasses.dataclass(frozen=True)
@@ -38,6 +38,7 @@ class Options:
     epochs: float
     size: Size | None
     batch_size: int | None
+    rate: float | None
     renames: dict[str, str]
     backgrounds: list[Path]
     simulated: int
@@ -115,6 +116,7 @@ def _plan(options: Options, base: Base | None, picture: Size) -> Plan:
         bool(base and base.info.upright) if options.upright is None else options.upright,
         options.pretrained,
         base.version if base else None,
+        options.rate,
     )
 
 
