@@ -4,13 +4,11 @@ from pathlib import Path
 
 import onnx
 import torch
-from torch import Tensor
 
 from seamwatch.errors import SeamwatchError
 from seamwatch.model_info import METADATA_KEY, ModelInfo
 from seamwatch_training.networks.detector import Detector
-
-Weights = dict[str, Tensor]
+from seamwatch_training.pruning import Weights, take_widths
 
 PREFIX = "network."
 
@@ -33,6 +31,7 @@ def read_weights(path: Path) -> tuple[ModelInfo, Weights]:
 
 def load_matching(network: Detector, weights: Weights) -> None:
     """With another number of classes, the last layer starts afresh."""
+    take_widths(network.backbone, weights)
     own = network.state_dict()
     matching = {name: value for name, value in weights.items() if name in own and value.shape == own[name].shape}
     network.load_state_dict(matching, strict=False)

@@ -21,9 +21,10 @@ from seamwatch_training.datasets import Dataset, Sample, read_dataset
 from seamwatch_training.export import describe, export
 from seamwatch_training.networks import recipe_for
 from seamwatch_training.plan import Plan
+from seamwatch_training.pruning import Weights, pruned
 from seamwatch_training.scoring import LOWEST_SCORE, score
 from seamwatch_training.trainer import Trainer
-from seamwatch_training.weights import Weights, read_weights
+from seamwatch_training.weights import read_weights
 
 DEFAULT_ARCH = "swift"
 DEFAULT_SIZE = (320, 192)
@@ -39,6 +40,7 @@ class Options:
     size: Size | None
     batch_size: int | None
     rate: float | None
+    prune: float
     renames: dict[str, str]
     backgrounds: list[Path]
     simulated: int
@@ -59,7 +61,9 @@ class Base:
 def train(folder: Path, out: Path, options: Options) -> None:
     if out.is_dir():
         raise SeamwatchError(f"{out} is a folder, and --out wants a file")
-    base = _read_base(options.base) if options.base else None
+    if options.prune and not options.base:
+        raise SeamwatchError("--prune narrows a trained model, so it needs --from")
+    base = _read_base(options.base, options.prune) if options.base else None
     dataset = read_dataset(folder, options.renames, base.info.labels if base else ())
     for note in dataset.notes:
         say(f"Note: {note}")
@@ -96,9 +100,10 @@ def train(folder: Path, out: Path, options: Options) -> None:
     say(f"On val: AP50 {figures['ap50']}, AP50-95 {figures['ap50_95']}, threshold {threshold}. Written to {out}")
 
 
-def _read_base(name: str) -> Base:
+def _read_base(name: str, prune: float) -> Base:
     store = ModelStore(Path(), "cpu")
-    return Base(store.get(name).version, *read_weights(store.find(name)))
+    version, (info, weights) = store.get(name).version, read_weights(store.find(name))
+    return Base(f"{version} less {prune}", info, pruned(weights, prune)) if prune else Base(version, info, weights)
 
 
 def _plan(options: Options, base: Base | None, picture: Size) -> Plan:

@@ -11,7 +11,7 @@ from contextlib import ExitStack, closing
 import grpc
 
 from seamwatch.cluster.retries import PassingError
-from seamwatch.cluster.scheduler import Steps, until
+from seamwatch.cluster.scheduler import Steps
 from seamwatch.errors import SeamwatchError
 from seamwatch.rpc import headers_for, open_channel
 from seamwatch.site import Site
@@ -72,9 +72,15 @@ class Link:
         stream.outbox.put(SessionUpdate(session=self._session, camera=camera))
 
     def resume_point(self) -> Steps[Acknowledgement]:
-        yield from until(self.has_room)
+        while not self.has_room():
+            yield SILENCE_SECONDS / 6
         assert self.latest
         return self.latest
+
+    def acknowledge(self, news: Acknowledgement) -> None:
+        is_first, self.latest = self.latest is None, news
+        if is_first:
+            self.wake()
 
     def has_room(self) -> bool:
         self.check()
@@ -132,7 +138,7 @@ class _Stream:
                     if (link := self.links.get(news.session)) and news.fault:
                         link.fail((SeamwatchError if news.lasting else PassingError)(f"tracker: {news.fault}"))
                     elif link:
-                        link.latest = news
+                        link.acknowledge(news)
         except grpc.RpcError as error:
             lasting = error.code() == grpc.StatusCode.UNAUTHENTICATED
             fault = (SeamwatchError if lasting else PassingError)(f"tracker: {error.details()}")
