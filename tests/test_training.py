@@ -32,7 +32,7 @@ from seamwatch_training.networks.anchor_head import AnchorHead, k_means_anchors
 from seamwatch_training.networks.box_losses import ciou, eiou, giou, overlap
 from seamwatch_training.networks.region_head import RegionHead
 from seamwatch_training.plan import Plan
-from seamwatch_training.pruning import pruned
+from seamwatch_training.pruning import prune
 from seamwatch_training.scoring import score
 from seamwatch_training.trainer import Trainer
 from seamwatch_training.weights import load_matching, read_weights
@@ -162,22 +162,22 @@ class Levels(nn.Module):
         self.parts, self.forward = nn.ModuleList([network.backbone, network.neck]), network.levels
 
 
-def test_pruning_drops_only_idle_channels_and_the_file_can_be_trained_further(tmp_path):
-    torch.manual_seed(0)
-    whole, narrow, again = (RECIPES["swift"].build(1, False).eval() for _ in range(3))
-    for name, layer in whole.named_modules():
-        if name.endswith("bn2") and hasattr(whole.get_submodule(name[:-4]), "conv_pwl"):
-            layer.weight.data[::2] = layer.bias.data[::2] = 0
-    load_matching(narrow, pruned(whole.state_dict(), 0.35))
-    size = [sum(weights.numel() for weights in network.parameters()) for network in (narrow, whole)]
-    assert size[0] < 0.7 * size[1]
-    info = ModelInfo(arch="swift", labels=("lump",), input_size=(96, 64), threshold=0.5, training_data="none")
+def test_a_pruned_model_still_finds_the_lumps_and_its_file_can_be_trained_further(tmp_path, stills):
+    info, weights = read_weights(BUNDLED / "lumps.onnx")
+    dataset, again = read_dataset(stills), RECIPES["swift"].build(1, False).eval()
+    plan = Plan("swift", 2, info.input_size, pruned_share=0.15)
+    narrow = Trainer(dataset, plan, tmp_path / "checkpoint", weights).average
     export(narrow, info, tmp_path / "narrow.onnx")
+    assert (tmp_path / "narrow.onnx").stat().st_size < 0.9 * (BUNDLED / "lumps.onnx").stat().st_size
+    models = [ModelStore(tmp_path, "cpu").get(name) for name in ("lumps", "narrow.onnx")]
+    found = [detect([Fitted.still(read_image(s.image), model) for s in dataset.val], 0.01) for model in models]
+    whole, pruned = (score(dataset.val, each, ("lump",))[0].ap50 for each in found)
+    assert pruned > whole - 0.06 > 0.7
     load_matching(again, read_weights(tmp_path / "narrow.onnx")[1])
     pictures = torch.randint(0, 256, (2, 64, 96, 3), dtype=torch.uint8)
-    assert torch.allclose(again.levels(pictures)[0], whole.levels(pictures)[0], rtol=1e-3, atol=1e-4)
+    assert torch.allclose(again.levels(pictures)[0], narrow.levels(pictures)[0], atol=1e-3)
     with pytest.raises(SeamwatchError, match="MobileNetV3"):
-        pruned(RECIPES["yolov5s"].build(1, False).state_dict(), 0.35)
+        prune(RECIPES["yolov5s"].build(1, False), 0.3, [pictures])
 
 
 def test_faster_r_cnn_keeps_its_backbones_statistics_in_training():

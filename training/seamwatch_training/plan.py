@@ -20,4 +20,5 @@ class Plan:
     """The version of the model that is fine-tuned."""
     rate: float | None = None
     """The peak learning rate, if not the network's own."""
+    pruned_share: float = 0
     seed: int = 0

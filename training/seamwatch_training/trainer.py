@@ -20,12 +20,14 @@ from seamwatch_training.batches import Batch, Batches
 from seamwatch_training.datasets import Dataset
 from seamwatch_training.networks import recipe_for
 from seamwatch_training.plan import Plan
+from seamwatch_training.pruning import prune
 from seamwatch_training.weights import load_matching
 
 WEIGHT_DECAY = 0.05
 WARM_UP_SHARE = 0.03
 LEAST_WARM_UP_STEPS = 20
 MOST_LOADERS = 8
+PRUNING_BATCHES = 30
 CHECKPOINT_SECONDS = 60
 
 
@@ -42,6 +44,9 @@ class Trainer:
         self.batches = Batches(dataset, plan)
         self.network = self._recipe.build(len(dataset.labels), plan.pretrained and not start)
         load_matching(self.network, start or {})
+        if plan.pruned_share:
+            steps = range(min(PRUNING_BATCHES, len(self.batches)))
+            prune(self.network, plan.pruned_share, (self.batches[step].pictures for step in steps))
         box_sizes = np.vstack([sizes(sample.boxes) for sample in dataset.train]) * plan.input_size
         self.network.head.prepare(torch.from_numpy(box_sizes).float(), torch.from_numpy(self.batches.class_counts))
         self.network.to(self._device, memory_format=torch.channels_last)  # type: ignore[call-overload]

@@ -21,7 +21,7 @@ from seamwatch_training.datasets import Dataset, Sample, read_dataset
 from seamwatch_training.export import describe, export
 from seamwatch_training.networks import recipe_for
 from seamwatch_training.plan import Plan
-from seamwatch_training.pruning import Weights, pruned
+from seamwatch_training.pruning import Weights
 from seamwatch_training.scoring import LOWEST_SCORE, score
 from seamwatch_training.trainer import Trainer
 from seamwatch_training.weights import read_weights
@@ -63,7 +63,7 @@ def train(folder: Path, out: Path, options: Options) -> None:
         raise SeamwatchError(f"{out} is a folder, and --out wants a file")
     if options.prune and not options.base:
         raise SeamwatchError("--prune narrows a trained model, so it needs --from")
-    base = _read_base(options.base, options.prune) if options.base else None
+    base = _read_base(options.base) if options.base else None
     dataset = read_dataset(folder, options.renames, base.info.labels if base else ())
     for note in dataset.notes:
         say(f"Note: {note}")
@@ -100,10 +100,9 @@ def train(folder: Path, out: Path, options: Options) -> None:
     say(f"On val: AP50 {figures['ap50']}, AP50-95 {figures['ap50_95']}, threshold {threshold}. Written to {out}")
 
 
-def _read_base(name: str, prune: float) -> Base:
+def _read_base(name: str) -> Base:
     store = ModelStore(Path(), "cpu")
-    version, (info, weights) = store.get(name).version, read_weights(store.find(name))
-    return Base(f"{version} less {prune}", info, pruned(weights, prune)) if prune else Base(version, info, weights)
+    return Base(store.get(name).version, *read_weights(store.find(name)))
 
 
 def _plan(options: Options, base: Base | None, picture: Size) -> Plan:
@@ -122,6 +121,7 @@ def _plan(options: Options, base: Base | None, picture: Size) -> Plan:
         options.pretrained,
         base.version if base else None,
         options.rate,
+        options.prune,
     )
 
 

@@ -53,9 +53,8 @@ class Membership(ConsumerRebalanceListener):  # type: ignore[misc]
             return
         if now > self._repeat_at:
             self._committed, self._repeat_at = {}, now + REPEAT_SECONDS
-        if moved := {
-            topic: offset for topic, offset in offsets.items() - self._committed.items() if topic in self._share
-        }:
+        unsent = offsets.items() - self._committed.items()
+        if moved := {topic: offset for topic, offset in unsent if topic in self._share}:
             self._committed |= moved
             parts = {TopicPartition(topic, 0): OffsetAndMetadata(offset, "", -1) for topic, offset in moved.items()}
             self._commit = self._consumer.commit_async(parts, callback=lambda *_: None)

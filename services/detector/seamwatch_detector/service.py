@@ -114,7 +114,7 @@ class _Detector:
                     if entry is not entries[-1]:
                         yield 0
                 self._replica.read_offsets[watch.place.topic] = subscription.offset
-                yield 0 if len(entries) > 1 else IDLE_SECONDS
+                yield 0 if entries else IDLE_SECONDS  # A wait within them may have used up a wake-up.
 
     def _analyse(self, record: FrameRecord, watch: _Watch) -> Steps[None]:
         for decoded in metrics.STAGES.laps("decode", watch.decoder.push(record)):
