@@ -45,8 +45,7 @@ class Trainer:
         self.network = self._recipe.build(len(dataset.labels), plan.pretrained and not start)
         load_matching(self.network, start or {})
         if plan.pruned_share:
-            steps = range(min(PRUNING_BATCHES, len(self.batches)))
-            prune(self.network, plan.pruned_share, (self.batches[step].pictures for step in steps))
+            prune(self.network, plan.pruned_share, (self.batches[step].pictures for step in range(PRUNING_BATCHES)))
         box_sizes = np.vstack([sizes(sample.boxes) for sample in dataset.train]) * plan.input_size
         self.network.head.prepare(torch.from_numpy(box_sizes).float(), torch.from_numpy(self.batches.class_counts))
         self.network.to(self._device, memory_format=torch.channels_last)  # type: ignore[call-overload]
