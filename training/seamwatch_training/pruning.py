@@ -64,19 +64,20 @@ def _inputs_of(network: Detector, layers: list[str], pictures: Iterable[Tensor])
 def _narrowed(block: Weights, squeezed: Tensor, projected: Tensor, share: float) -> Weights:
     gains = block["bn3.weight"] / block["bn3.running_var"].sqrt()
     count = CHANNEL_STEP * max(1, round((1 - share) * projected.shape[1] / CHANNEL_STEP))
-    kept = _most_needed(block["conv_pwl.weight"].flatten(1) * gains[:, None], projected, count)
+    mean, covariance = _moments(projected)
+    kept = _most_needed(block["conv_pwl.weight"].flatten(1) * gains[:, None], covariance, count)
     own = {name: value[kept] for name, value in block.items() if name.startswith(_GIVERS) and value.ndim}
-    own["conv_pwl.weight"], shift = _refitted(block["conv_pwl.weight"], projected, kept)
+    own["conv_pwl.weight"], shift = _refitted(block["conv_pwl.weight"], mean, covariance, kept)
     own["bn3.running_mean"] = block["bn3.running_mean"] - shift
     if "se.conv_reduce.weight" in block:
-        own["se.conv_reduce.weight"], shift = _refitted(block["se.conv_reduce.weight"], squeezed, kept)
+        own["se.conv_reduce.weight"], shift = _refitted(block["se.conv_reduce.weight"], *_moments(squeezed), kept)
         own["se.conv_reduce.bias"] = block["se.conv_reduce.bias"] + shift
     return own
 
 
-def _most_needed(weight: Tensor, inputs: Tensor, count: int) -> Tensor:
+def _most_needed(weight: Tensor, covariance: Tensor, count: int) -> Tensor:
     """Drop one channel at a time, each the least loss once the rest make up for it (Hassibi and Stork, 1993)."""
-    weight, inverse = weight.double(), _covariance(inputs).inverse()
+    weight, inverse = weight.double(), covariance.inverse()
     kept = torch.ones(len(inverse), dtype=torch.bool)
     while kept.sum() > count:
         least = int(torch.where(kept, weight.square().sum(dim=0) / inverse.diagonal(), torch.inf).argmin())
@@ -85,13 +86,14 @@ def _most_needed(weight: Tensor, inputs: Tensor, count: int) -> Tensor:
     return kept
 
 
-def _refitted(weight: Tensor, inputs: Tensor, kept: Tensor) -> tuple[Tensor, Tensor]:
+def _refitted(weight: Tensor, mean: Tensor, covariance: Tensor, kept: Tensor) -> tuple[Tensor, Tensor]:
     """Return the 1x1 convolution on the kept channels that is nearest to the whole one, and the bias that it lacks."""
-    whole, covariance, mean = weight.flatten(1).double(), _covariance(inputs), inputs.mean(dim=0).double()
+    whole = weight.flatten(1).double()
     narrow = torch.linalg.solve(covariance[kept][:, kept], covariance[kept] @ whole.T).T
     return narrow.float().contiguous()[..., None, None], (whole @ mean - narrow @ mean[kept]).float()
 
 
-def _covariance(inputs: Tensor) -> Tensor:
+def _moments(inputs: Tensor) -> tuple[Tensor, Tensor]:
+    """Return the channels' mean and covariance."""
     plain = inputs.T.cov().double()
-    return plain + RIDGE * plain.diagonal().mean() * torch.eye(len(plain))
+    return inputs.mean(dim=0).double(), plain + RIDGE * plain.diagonal().mean() * torch.eye(len(plain))
