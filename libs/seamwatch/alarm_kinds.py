@@ -26,6 +26,7 @@ ALARM_KINDS = {
     "camera_offline": AlarmKind(None, "medium"),
     "camera_blind": AlarmKind(None, "medium"),
     "camera_moved": AlarmKind(None, "low"),
+    "cannot_tell": AlarmKind(None, "low"),
 }
 
 ACKNOWLEDGED, SHELVED, UNSHELVED, TEST_ALARM = ACTION_KINDS = "acknowledged", "shelved", "unshelved", "test_alarm"

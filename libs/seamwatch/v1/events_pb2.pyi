@@ -41,7 +41,7 @@ class Event(_message.Message):
     def __init__(self, id: _Optional[str] = ..., camera: _Optional[str] = ..., kind: _Optional[str] = ..., state: _Optional[_Union[Event.State, str]] = ..., time_us: _Optional[int] = ..., subject: _Optional[str] = ..., clears: _Optional[str] = ..., recording: _Optional[_Union[_frames_pb2.Recording, _Mapping]] = ..., details: _Optional[_Union[Details, _Mapping]] = ..., versions: _Optional[_Union[Versions, _Mapping]] = ...) -> None: ...
 
 class Details(_message.Message):
-    __slots__ = ("direction", "label", "track", "box", "reason", "lumps", "seconds", "value", "share", "millimetres", "metres_a_second", "alarm", "who", "why", "raised_us", "test")
+    __slots__ = ("direction", "label", "track", "box", "reason", "lumps", "seconds", "value", "share", "millimetres", "metres_a_second", "rule", "alarm", "who", "why", "raised_us", "test")
     DIRECTION_FIELD_NUMBER: _ClassVar[int]
     LABEL_FIELD_NUMBER: _ClassVar[int]
     TRACK_FIELD_NUMBER: _ClassVar[int]
@@ -53,6 +53,7 @@ class Details(_message.Message):
     SHARE_FIELD_NUMBER: _ClassVar[int]
     MILLIMETRES_FIELD_NUMBER: _ClassVar[int]
     METRES_A_SECOND_FIELD_NUMBER: _ClassVar[int]
+    RULE_FIELD_NUMBER: _ClassVar[int]
     ALARM_FIELD_NUMBER: _ClassVar[int]
     WHO_FIELD_NUMBER: _ClassVar[int]
     WHY_FIELD_NUMBER: _ClassVar[int]
@@ -69,12 +70,13 @@ class Details(_message.Message):
     share: float
     millimetres: int
     metres_a_second: float
+    rule: str
     alarm: str
     who: str
     why: str
     raised_us: int
     test: bool
-    def __init__(self, direction: _Optional[str] = ..., label: _Optional[str] = ..., track: _Optional[int] = ..., box: _Optional[_Iterable[float]] = ..., reason: _Optional[str] = ..., lumps: _Optional[int] = ..., seconds: _Optional[float] = ..., value: _Optional[str] = ..., share: _Optional[float] = ..., millimetres: _Optional[int] = ..., metres_a_second: _Optional[float] = ..., alarm: _Optional[str] = ..., who: _Optional[str] = ..., why: _Optional[str] = ..., raised_us: _Optional[int] = ..., test: _Optional[bool] = ...) -> None: ...
+    def __init__(self, direction: _Optional[str] = ..., label: _Optional[str] = ..., track: _Optional[int] = ..., box: _Optional[_Iterable[float]] = ..., reason: _Optional[str] = ..., lumps: _Optional[int] = ..., seconds: _Optional[float] = ..., value: _Optional[str] = ..., share: _Optional[float] = ..., millimetres: _Optional[int] = ..., metres_a_second: _Optional[float] = ..., rule: _Optional[str] = ..., alarm: _Optional[str] = ..., who: _Optional[str] = ..., why: _Optional[str] = ..., raised_us: _Optional[int] = ..., test: _Optional[bool] = ...) -> None: ...
 
 class Versions(_message.Message):
     __slots__ = ("software", "model", "settings")

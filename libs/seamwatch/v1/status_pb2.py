@@ -26,7 +26,7 @@ from seamwatch.v1 import events_pb2 as seamwatch_dot_v1_dot_events__pb2
 from seamwatch.v1 import frames_pb2 as seamwatch_dot_v1_dot_frames__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19seamwatch/v1/status.proto\x12\x0cseamwatch.v1\x1a\x19seamwatch/v1/events.proto\x1a\x19seamwatch/v1/frames.proto\"\x9d\x08\n\x0c\x43\x61meraStatus\x12\x0e\n\x06\x63\x61mera\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x33\n\x07quality\x18\x03 \x01(\x0e\x32\".seamwatch.v1.CameraStatus.Quality\x12\r\n\x05\x66\x61ult\x18\x04 \x01(\t\x12\x0f\n\x07time_us\x18\x05 \x01(\x03\x12\x15\n\rframe_time_us\x18\x06 \x01(\x03\x12\x18\n\x0b\x61ge_seconds\x18\x07 \x01(\x01H\x00\x88\x01\x01\x12\x11\n\theartbeat\x18\x08 \x01(\x04\x12\x15\n\rlumps_in_view\x18\t \x01(\r\x12\x16\n\x0elumps_retained\x18\n \x01(\r\x12\x0f\n\x07\x66orward\x18\x0b \x01(\x04\x12\x10\n\x08\x62\x61\x63kward\x18\x0c \x01(\x04\x12#\n\x06\x61larms\x18\r \x03(\x0b\x32\x13.seamwatch.v1.Event\x12\x14\n\x0cis_recording\x18\x0e \x01(\x08\x12\x14\n\x0cgangue_state\x18\x0f \x01(\t\x12\x19\n\x0cgangue_share\x18\x10 \x01(\x01H\x01\x88\x01\x01\x12\x31\n\x06\x61\x64vice\x18\x11 \x01(\x0e\x32!.seamwatch.v1.CameraStatus.Advice\x12-\n\x04\x62\x65lt\x18\x12 \x01(\x0e\x32\x1f.seamwatch.v1.CameraStatus.Belt\x12!\n\x14\x62\x65lt_metres_a_second\x18\x13 \x01(\x01H\x02\x88\x01\x01\x12\"\n\x05\x64rive\x18\x14 \x01(\x0e\x32\x13.seamwatch.v1.Drive\x12\x34\n\x05sizes\x18\x15 \x03(\x0b\x32%.seamwatch.v1.CameraStatus.SizesEntry\x12\x31\n\rannunciations\x18\x16 \x03(\x0b\x32\x1a.seamwatch.v1.Annunciation\x1a,\n\nSizesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x04:\x02\x38\x01\"\x91\x01\n\x07Quality\x12\x13\n\x0fQUALITY_UNKNOWN\x10\x00\x12\x10\n\x0cQUALITY_GOOD\x10\x01\x12\x11\n\rQUALITY_STALE\x10\x02\x12\x13\n\x0fQUALITY_OFFLINE\x10\x03\x12\x11\n\rQUALITY_FAULT\x10\x04\x12\x11\n\rQUALITY_ENDED\x10\x05\x12\x11\n\rQUALITY_BLIND\x10\x06\"N\n\x06\x41\x64vice\x12\x12\n\x0e\x41\x44VICE_UNKNOWN\x10\x00\x12\x0f\n\x0b\x41\x44VICE_STOP\x10\x01\x12\x0e\n\nADVICE_LOW\x10\x02\x12\x0f\n\x0b\x41\x44VICE_HIGH\x10\x03\":\n\x04\x42\x65lt\x12\x10\n\x0c\x42\x45LT_UNKNOWN\x10\x00\x12\x10\n\x0c\x42\x45LT_RUNNING\x10\x01\x12\x0e\n\nBELT_STILL\x10\x02\x42\x0e\n\x0c_age_secondsB\x0f\n\r_gangue_shareB\x17\n\x15_belt_metres_a_second\"\x84\x03\n\x0c\x41nnunciation\x12\x0e\n\x06\x63\x61mera\x18\x01 \x01(\t\x12\x0c\n\x04kind\x18\x02 \x01(\t\x12\x35\n\x08priority\x18\x03 \x01(\x0e\x32#.seamwatch.v1.Annunciation.Priority\x12\x0c\n\x04open\x18\x04 \x01(\r\x12\x10\n\x08sequence\x18\x05 \x01(\x04\x12#\n\x06latest\x18\x06 \x01(\x0b\x32\x13.seamwatch.v1.Event\x12,\n\x0f\x61\x63knowledgement\x18\x07 \x01(\x0b\x32\x13.seamwatch.v1.Event\x12%\n\x08shelving\x18\x08 \x01(\x0b\x32\x13.seamwatch.v1.Event\x12\x0f\n\x07\x63overed\x18\t \x01(\x08\x12\x14\n\x0cneeds_action\x18\n \x01(\x08\"^\n\x08Priority\x12\x18\n\x14PRIORITY_UNSPECIFIED\x10\x00\x12\x10\n\x0cPRIORITY_LOW\x10\x01\x12\x13\n\x0fPRIORITY_MEDIUM\x10\x02\x12\x11\n\rPRIORITY_HIGH\x10\x03\"q\n\x0cStatusReport\x12,\n\x06status\x18\x01 \x01(\x0b\x32\x1a.seamwatch.v1.CameraStatusH\x00\x12)\n\x05\x66\x61ult\x18\x02 \x01(\x0b\x32\x18.seamwatch.v1.StageFaultH\x00\x42\x08\n\x06report\"*\n\nStageFault\x12\x0e\n\x06\x63\x61mera\x18\x01 \x01(\t\x12\x0c\n\x04text\x18\x02 \x01(\tb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19seamwatch/v1/status.proto\x12\x0cseamwatch.v1\x1a\x19seamwatch/v1/events.proto\x1a\x19seamwatch/v1/frames.proto\"\xc6\x08\n\x0c\x43\x61meraStatus\x12\x0e\n\x06\x63\x61mera\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x33\n\x07quality\x18\x03 \x01(\x0e\x32\".seamwatch.v1.CameraStatus.Quality\x12\r\n\x05\x66\x61ult\x18\x04 \x01(\t\x12\x0f\n\x07time_us\x18\x05 \x01(\x03\x12\x15\n\rframe_time_us\x18\x06 \x01(\x03\x12\x18\n\x0b\x61ge_seconds\x18\x07 \x01(\x01H\x00\x88\x01\x01\x12\x11\n\theartbeat\x18\x08 \x01(\x04\x12\x15\n\rlumps_in_view\x18\t \x01(\r\x12\x16\n\x0elumps_retained\x18\n \x01(\r\x12\x0f\n\x07\x66orward\x18\x0b \x01(\x04\x12\x10\n\x08\x62\x61\x63kward\x18\x0c \x01(\x04\x12#\n\x06\x61larms\x18\r \x03(\x0b\x32\x13.seamwatch.v1.Event\x12\x14\n\x0cis_recording\x18\x0e \x01(\x08\x12\x14\n\x0cgangue_state\x18\x0f \x01(\t\x12\x19\n\x0cgangue_share\x18\x10 \x01(\x01H\x01\x88\x01\x01\x12\x31\n\x06\x61\x64vice\x18\x11 \x01(\x0e\x32!.seamwatch.v1.CameraStatus.Advice\x12-\n\x04\x62\x65lt\x18\x12 \x01(\x0e\x32\x1f.seamwatch.v1.CameraStatus.Belt\x12!\n\x14\x62\x65lt_metres_a_second\x18\x13 \x01(\x01H\x02\x88\x01\x01\x12\"\n\x05\x64rive\x18\x14 \x01(\x0e\x32\x13.seamwatch.v1.Drive\x12\x34\n\x05sizes\x18\x15 \x03(\x0b\x32%.seamwatch.v1.CameraStatus.SizesEntry\x12\x31\n\rannunciations\x18\x16 \x03(\x0b\x32\x1a.seamwatch.v1.Annunciation\x12\'\n\x05rules\x18\x17 \x03(\x0b\x32\x18.seamwatch.v1.RuleStatus\x1a,\n\nSizesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x04:\x02\x38\x01\"\x91\x01\n\x07Quality\x12\x13\n\x0fQUALITY_UNKNOWN\x10\x00\x12\x10\n\x0cQUALITY_GOOD\x10\x01\x12\x11\n\rQUALITY_STALE\x10\x02\x12\x13\n\x0fQUALITY_OFFLINE\x10\x03\x12\x11\n\rQUALITY_FAULT\x10\x04\x12\x11\n\rQUALITY_ENDED\x10\x05\x12\x11\n\rQUALITY_BLIND\x10\x06\"N\n\x06\x41\x64vice\x12\x12\n\x0e\x41\x44VICE_UNKNOWN\x10\x00\x12\x0f\n\x0b\x41\x44VICE_STOP\x10\x01\x12\x0e\n\nADVICE_LOW\x10\x02\x12\x0f\n\x0b\x41\x44VICE_HIGH\x10\x03\":\n\x04\x42\x65lt\x12\x10\n\x0c\x42\x45LT_UNKNOWN\x10\x00\x12\x10\n\x0c\x42\x45LT_RUNNING\x10\x01\x12\x0e\n\nBELT_STILL\x10\x02\x42\x0e\n\x0c_age_secondsB\x0f\n\r_gangue_shareB\x17\n\x15_belt_metres_a_second\"\xb3\x01\n\nRuleStatus\x12\x0c\n\x04rule\x18\x01 \x01(\t\x12-\n\x05state\x18\x02 \x01(\x0e\x32\x1e.seamwatch.v1.RuleStatus.State\x12\x0e\n\x06reason\x18\x03 \x01(\t\"X\n\x05State\x12\x11\n\rSTATE_UNKNOWN\x10\x00\x12\x11\n\rSTATE_WORKING\x10\x01\x12\x12\n\x0eSTATE_LEARNING\x10\x02\x12\x15\n\x11STATE_CANNOT_TELL\x10\x03\"\x84\x03\n\x0c\x41nnunciation\x12\x0e\n\x06\x63\x61mera\x18\x01 \x01(\t\x12\x0c\n\x04kind\x18\x02 \x01(\t\x12\x35\n\x08priority\x18\x03 \x01(\x0e\x32#.seamwatch.v1.Annunciation.Priority\x12\x0c\n\x04open\x18\x04 \x01(\r\x12\x10\n\x08sequence\x18\x05 \x01(\x04\x12#\n\x06latest\x18\x06 \x01(\x0b\x32\x13.seamwatch.v1.Event\x12,\n\x0f\x61\x63knowledgement\x18\x07 \x01(\x0b\x32\x13.seamwatch.v1.Event\x12%\n\x08shelving\x18\x08 \x01(\x0b\x32\x13.seamwatch.v1.Event\x12\x0f\n\x07\x63overed\x18\t \x01(\x08\x12\x14\n\x0cneeds_action\x18\n \x01(\x08\"^\n\x08Priority\x12\x18\n\x14PRIORITY_UNSPECIFIED\x10\x00\x12\x10\n\x0cPRIORITY_LOW\x10\x01\x12\x13\n\x0fPRIORITY_MEDIUM\x10\x02\x12\x11\n\rPRIORITY_HIGH\x10\x03\"q\n\x0cStatusReport\x12,\n\x06status\x18\x01 \x01(\x0b\x32\x1a.seamwatch.v1.CameraStatusH\x00\x12)\n\x05\x66\x61ult\x18\x02 \x01(\x0b\x32\x18.seamwatch.v1.StageFaultH\x00\x42\x08\n\x06report\"*\n\nStageFault\x12\x0e\n\x06\x63\x61mera\x18\x01 \x01(\t\x12\x0c\n\x04text\x18\x02 \x01(\tb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -36,21 +36,25 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_CAMERASTATUS_SIZESENTRY']._loaded_options = None
   _globals['_CAMERASTATUS_SIZESENTRY']._serialized_options = b'8\001'
   _globals['_CAMERASTATUS']._serialized_start=98
-  _globals['_CAMERASTATUS']._serialized_end=1151
-  _globals['_CAMERASTATUS_SIZESENTRY']._serialized_start=761
-  _globals['_CAMERASTATUS_SIZESENTRY']._serialized_end=805
-  _globals['_CAMERASTATUS_QUALITY']._serialized_start=808
-  _globals['_CAMERASTATUS_QUALITY']._serialized_end=953
-  _globals['_CAMERASTATUS_ADVICE']._serialized_start=955
-  _globals['_CAMERASTATUS_ADVICE']._serialized_end=1033
-  _globals['_CAMERASTATUS_BELT']._serialized_start=1035
-  _globals['_CAMERASTATUS_BELT']._serialized_end=1093
-  _globals['_ANNUNCIATION']._serialized_start=1154
-  _globals['_ANNUNCIATION']._serialized_end=1542
-  _globals['_ANNUNCIATION_PRIORITY']._serialized_start=1448
-  _globals['_ANNUNCIATION_PRIORITY']._serialized_end=1542
-  _globals['_STATUSREPORT']._serialized_start=1544
-  _globals['_STATUSREPORT']._serialized_end=1657
-  _globals['_STAGEFAULT']._serialized_start=1659
-  _globals['_STAGEFAULT']._serialized_end=1701
+  _globals['_CAMERASTATUS']._serialized_end=1192
+  _globals['_CAMERASTATUS_SIZESENTRY']._serialized_start=802
+  _globals['_CAMERASTATUS_SIZESENTRY']._serialized_end=846
+  _globals['_CAMERASTATUS_QUALITY']._serialized_start=849
+  _globals['_CAMERASTATUS_QUALITY']._serialized_end=994
+  _globals['_CAMERASTATUS_ADVICE']._serialized_start=996
+  _globals['_CAMERASTATUS_ADVICE']._serialized_end=1074
+  _globals['_CAMERASTATUS_BELT']._serialized_start=1076
+  _globals['_CAMERASTATUS_BELT']._serialized_end=1134
+  _globals['_RULESTATUS']._serialized_start=1195
+  _globals['_RULESTATUS']._serialized_end=1374
+  _globals['_RULESTATUS_STATE']._serialized_start=1286
+  _globals['_RULESTATUS_STATE']._serialized_end=1374
+  _globals['_ANNUNCIATION']._serialized_start=1377
+  _globals['_ANNUNCIATION']._serialized_end=1765
+  _globals['_ANNUNCIATION_PRIORITY']._serialized_start=1671
+  _globals['_ANNUNCIATION_PRIORITY']._serialized_end=1765
+  _globals['_STATUSREPORT']._serialized_start=1767
+  _globals['_STATUSREPORT']._serialized_end=1880
+  _globals['_STAGEFAULT']._serialized_start=1882
+  _globals['_STAGEFAULT']._serialized_end=1924
 # @@protoc_insertion_point(module_scope)

@@ -10,7 +10,7 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class CameraStatus(_message.Message):
-    __slots__ = ("camera", "name", "quality", "fault", "time_us", "frame_time_us", "age_seconds", "heartbeat", "lumps_in_view", "lumps_retained", "forward", "backward", "alarms", "is_recording", "gangue_state", "gangue_share", "advice", "belt", "belt_metres_a_second", "drive", "sizes", "annunciations")
+    __slots__ = ("camera", "name", "quality", "fault", "time_us", "frame_time_us", "age_seconds", "heartbeat", "lumps_in_view", "lumps_retained", "forward", "backward", "alarms", "is_recording", "gangue_state", "gangue_share", "advice", "belt", "belt_metres_a_second", "drive", "sizes", "annunciations", "rules")
     class Quality(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
         __slots__ = ()
         QUALITY_UNKNOWN: _ClassVar[CameraStatus.Quality]
@@ -74,6 +74,7 @@ class CameraStatus(_message.Message):
     DRIVE_FIELD_NUMBER: _ClassVar[int]
     SIZES_FIELD_NUMBER: _ClassVar[int]
     ANNUNCIATIONS_FIELD_NUMBER: _ClassVar[int]
+    RULES_FIELD_NUMBER: _ClassVar[int]
     camera: str
     name: str
     quality: CameraStatus.Quality
@@ -96,7 +97,28 @@ class CameraStatus(_message.Message):
     drive: _frames_pb2.Drive
     sizes: _containers.ScalarMap[str, int]
     annunciations: _containers.RepeatedCompositeFieldContainer[Annunciation]
-    def __init__(self, camera: _Optional[str] = ..., name: _Optional[str] = ..., quality: _Optional[_Union[CameraStatus.Quality, str]] = ..., fault: _Optional[str] = ..., time_us: _Optional[int] = ..., frame_time_us: _Optional[int] = ..., age_seconds: _Optional[float] = ..., heartbeat: _Optional[int] = ..., lumps_in_view: _Optional[int] = ..., lumps_retained: _Optional[int] = ..., forward: _Optional[int] = ..., backward: _Optional[int] = ..., alarms: _Optional[_Iterable[_Union[_events_pb2.Event, _Mapping]]] = ..., is_recording: _Optional[bool] = ..., gangue_state: _Optional[str] = ..., gangue_share: _Optional[float] = ..., advice: _Optional[_Union[CameraStatus.Advice, str]] = ..., belt: _Optional[_Union[CameraStatus.Belt, str]] = ..., belt_metres_a_second: _Optional[float] = ..., drive: _Optional[_Union[_frames_pb2.Drive, str]] = ..., sizes: _Optional[_Mapping[str, int]] = ..., annunciations: _Optional[_Iterable[_Union[Annunciation, _Mapping]]] = ...) -> None: ...
+    rules: _containers.RepeatedCompositeFieldContainer[RuleStatus]
+    def __init__(self, camera: _Optional[str] = ..., name: _Optional[str] = ..., quality: _Optional[_Union[CameraStatus.Quality, str]] = ..., fault: _Optional[str] = ..., time_us: _Optional[int] = ..., frame_time_us: _Optional[int] = ..., age_seconds: _Optional[float] = ..., heartbeat: _Optional[int] = ..., lumps_in_view: _Optional[int] = ..., lumps_retained: _Optional[int] = ..., forward: _Optional[int] = ..., backward: _Optional[int] = ..., alarms: _Optional[_Iterable[_Union[_events_pb2.Event, _Mapping]]] = ..., is_recording: _Optional[bool] = ..., gangue_state: _Optional[str] = ..., gangue_share: _Optional[float] = ..., advice: _Optional[_Union[CameraStatus.Advice, str]] = ..., belt: _Optional[_Union[CameraStatus.Belt, str]] = ..., belt_metres_a_second: _Optional[float] = ..., drive: _Optional[_Union[_frames_pb2.Drive, str]] = ..., sizes: _Optional[_Mapping[str, int]] = ..., annunciations: _Optional[_Iterable[_Union[Annunciation, _Mapping]]] = ..., rules: _Optional[_Iterable[_Union[RuleStatus, _Mapping]]] = ...) -> None: ...
+
+class RuleStatus(_message.Message):
+    __slots__ = ("rule", "state", "reason")
+    class State(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
+        __slots__ = ()
+        STATE_UNKNOWN: _ClassVar[RuleStatus.State]
+        STATE_WORKING: _ClassVar[RuleStatus.State]
+        STATE_LEARNING: _ClassVar[RuleStatus.State]
+        STATE_CANNOT_TELL: _ClassVar[RuleStatus.State]
+    STATE_UNKNOWN: RuleStatus.State
+    STATE_WORKING: RuleStatus.State
+    STATE_LEARNING: RuleStatus.State
+    STATE_CANNOT_TELL: RuleStatus.State
+    RULE_FIELD_NUMBER: _ClassVar[int]
+    STATE_FIELD_NUMBER: _ClassVar[int]
+    REASON_FIELD_NUMBER: _ClassVar[int]
+    rule: str
+    state: RuleStatus.State
+    reason: str
+    def __init__(self, rule: _Optional[str] = ..., state: _Optional[_Union[RuleStatus.State, str]] = ..., reason: _Optional[str] = ...) -> None: ...
 
 class Annunciation(_message.Message):
     __slots__ = ("camera", "kind", "priority", "open", "sequence", "latest", "acknowledgement", "shelving", "covered", "needs_action")
