@@ -76,14 +76,13 @@ def number_of(frame):
     return round((float(np.median(frame.to_ndarray(format="rgb24"))) - 20) / 4)
 
 
-def write_video(path, pictures, codec="libx264", options=None, muxer=None, pix_fmt="yuv420p", rotation=0):
+def write_video(path, pictures, codec="libx264", options=None, muxer=None, pix_fmt="yuv420p", matrix=None):
     pictures = list(pictures)
     with av.open(str(path), "w", options=muxer or {}) as container:
         stream = container.add_stream(codec, rate=25, options={"g": "10", **(options or {})})
         stream.height, stream.width, _ = pictures[0].shape
         stream.pix_fmt = pix_fmt
-        if rotation:
-            stream.set_display_rotation(rotation)
+        stream.set_display_matrix(matrix)
         for picture in pictures:
             container.mux(stream.encode(av.VideoFrame.from_ndarray(picture, format="rgb24")))
         container.mux(stream.encode(None))

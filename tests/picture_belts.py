@@ -70,7 +70,7 @@ class Rig:
             observation = Observation(time_us=time_us, stamp=stamp, detections=found, drive=int(self._drive(time)))
             frame = av.VideoFrame.from_ndarray(picture, format="rgb24")
             frame.key_frame = number % FPS == 0
-            if sight := measure(Decoded(observation, frame, 0, tuple(earlier))):
+            if sight := measure(Decoded(observation, frame, earlier=tuple(earlier))):
                 observation.sight.CopyFrom(sight)
             earlier.append(Frame(time_us, frame))
             yield observation

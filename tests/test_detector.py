@@ -12,6 +12,7 @@ from PIL import Image
 
 from seamwatch.errors import SeamwatchError
 from seamwatch.geometry import iou
+from seamwatch.orientation import UPRIGHT
 from seamwatch.suppression import best_boxes
 from seamwatch.v1.tracks_pb2 import Observation
 from seamwatch_cli.simulator.belt import Belt, Placed, View
@@ -216,7 +217,7 @@ def test_half_precision_finds_the_same_lumps_and_a_graph_that_differs_is_noticed
 
 def test_nvdecs_pixel_format_reads_like_the_cpus_and_its_absence_is_said(tmp_path, flow_clip):
     frame = decode(ingest(flow_clip))[60].frame
-    wanted, found = (upright_picture(each, 0, (320, 180)) for each in (frame, frame.reformat(format="nv12")))
+    wanted, found = (upright_picture(each, UPRIGHT, (320, 180)) for each in (frame, frame.reformat(format="nv12")))
     assert np.abs(found - wanted.astype(int)).max() <= 1
     if not shutil.which("nvidia-smi"):
         site = write_site(tmp_path, {"source": flow_clip}, decoder="nvdec")

@@ -11,8 +11,9 @@ from helpers import START_US, decode, ingest, number_of, numbered_pictures, remu
 from PIL import Image
 
 from seamwatch.errors import SeamwatchError
+from seamwatch.orientation import UPRIGHT
 from seamwatch.v1.frames_pb2 import FrameRecord, Packet
-from seamwatch_detector.pixels import upright_picture, upright_size
+from seamwatch_detector.pixels import upright_picture
 
 B_FRAMES = {"x264-params": "bframes=3:b-adapt=0:scenecut=0:qp=10"}
 OPEN_GOP = {"x265-params": "bframes=3:b-adapt=0:open-gop=1:scenecut=0:qp=10:log-level=none:pools=none"}
@@ -121,22 +122,12 @@ def test_joined_transport_streams_play_on(tmp_path):
     assert frames[-30:] == [(number, time + 1_200_000) for number, time in evenly(range(30))]
 
 
-@pytest.mark.parametrize("rotation", [90, 180, -90])
-def test_rotated_video_is_made_upright(tmp_path, rotation):
-    upright = np.zeros((64, 96, 3), np.uint8)
-    upright[:32, :48] = 255
-    stored = np.ascontiguousarray(np.rot90(upright, -rotation // 90))
-    first = decode(ingest(write_video(tmp_path / "a.mp4", [stored] * 3, rotation=rotation)))[0]
-    assert upright_size(first.frame, first.quarter_turns) == (96, 64)
-    assert np.abs(upright_picture(first.frame, first.quarter_turns, (96, 64)).astype(int) - upright).mean() < 3
-
-
 @pytest.mark.parametrize("pixels", ["yuv420p", "yuvj420p", "yuvj422p", "yuv444p", "yuv420p10le", "nv12", "gray"])
 def test_scaling_from_the_planes_gives_the_colours_that_ffmpeg_does(pixels):
     smooth = cv2.resize(np.random.default_rng(0).integers(30, 220, (4, 5, 3), np.uint8), (642, 362))
     frame = av.VideoFrame.from_ndarray(smooth, format="rgb24").reformat(format=pixels)
     expected = cv2.resize(frame.to_ndarray(format="rgb24"), (160, 90), interpolation=cv2.INTER_AREA)
-    assert np.abs(upright_picture(frame, 0, (160, 90)).astype(int) - expected).mean() < 2
+    assert np.abs(upright_picture(frame, UPRIGHT, (160, 90)).astype(int) - expected).mean() < 2
 
 
 @pytest.mark.parametrize(
@@ -187,14 +178,6 @@ def test_a_folder_plays_in_natural_order_at_its_rate_and_names_a_damaged_picture
     decoded = decode(ingest(tmp_path, fps=5))
     assert frames_of(decoded) == [(number, number * 200_000) for number in range(12) if number != 6]
     assert "frame6.jpg is not a picture" in decoded[-1].observation.end.fault
-
-
-def test_a_photograph_is_turned_as_its_exif_says(tmp_path):
-    exif = Image.Exif()
-    exif[0x0112] = 6
-    Image.new("RGB", (96, 64)).save(tmp_path / "a.jpg", exif=exif)
-    first = decode(ingest(tmp_path))[0]
-    assert upright_size(first.frame, first.quarter_turns) == (64, 96)
 
 
 @pytest.fixture

@@ -1,5 +1,6 @@
 """Copies a camera's packets into an MP4 file, with no encoding."""
 
+import io
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from fractions import Fraction
@@ -8,9 +9,11 @@ from pathlib import Path
 
 import av
 from av.codec.hwaccel import HWAccel
+from av.container import OutputContainer
 
 from seamwatch.errors import SeamwatchError
 from seamwatch.limits import MAX_PIXELS
+from seamwatch.orientation import UPRIGHT, Orientation
 from seamwatch.times import SECOND
 from seamwatch.v1.frames_pb2 import FrameRecord, Packet
 
@@ -19,8 +22,9 @@ TIME_BASE = Fraction(1, SECOND)
 
 
 def runs(records: Iterable[FrameRecord]) -> Iterator[Iterator[FrameRecord]]:
-    """An MP4 file holds one codec."""
-    return (run for _, run in groupby((r for r in records if r.packet.data), key=lambda record: record.packet.codec))
+    """An MP4 file holds one codec and one orientation."""
+    filled = (record for record in records if record.packet.data)
+    return (run for _, run in groupby(filled, key=lambda record: (record.packet.codec, Orientation.of(record.packet))))
 
 
 def write_clip(path: Path, records: Iterable[FrameRecord], capture_times: list[int]) -> None:
@@ -32,16 +36,26 @@ def write_clip(path: Path, records: Iterable[FrameRecord], capture_times: list[i
         for record, slot in zip(records, shown):
             interval = record.stamp.frame_interval_us or interval
             if stream is None:
-                width, height = _size_of(record)
-                stream = container.add_mux_stream(CODECS[record.packet.codec], width=width, height=height)
+                stream = _add_stream(container, record)
                 stream.time_base = TIME_BASE
-                if record.packet.quarter_turns:
-                    stream.set_display_rotation(90 * record.packet.quarter_turns)  # type: ignore[attr-defined]
             packet = av.Packet(record.packet.data)
             packet.stream, packet.time_base, packet.duration = stream, TIME_BASE, interval
             packet.pts, packet.dts = record.time_us - shown[0], slot - lead - shown[0]
             packet.is_keyframe = record.HasField("stamp")
             container.mux(packet)
+
+
+def _add_stream(container: OutputContainer, keyframe: FrameRecord) -> av.stream.Stream:
+    codec, orientation = CODECS[keyframe.packet.codec], Orientation.of(keyframe.packet)
+    width, height = _size_of(keyframe)
+    if orientation == UPRIGHT:
+        return container.add_mux_stream(codec, width=width, height=height)
+    # PyAV writes a display matrix only for a stream that has a codec context, which a template gives it.
+    with av.open(io.BytesIO(keyframe.packet.data), "r", codec, {"max_pixels": str(MAX_PIXELS)}) as raw:
+        stream = container.add_stream_from_template(raw.streams.video[0], opaque=True)
+    stream.width, stream.height = width, height
+    stream.set_display_rotation(90 * orientation.quarter_turns, hflip=orientation.mirrored)
+    return stream
 
 
 def _size_of(keyframe: FrameRecord) -> tuple[int, int]:

@@ -10,6 +10,7 @@ from seamwatch.errors import SeamwatchError
 from seamwatch.hardware import Device
 from seamwatch.images import jpeg
 from seamwatch.letterbox import at_most
+from seamwatch.orientation import UPRIGHT
 from seamwatch.site import Camera
 from seamwatch.v1.frames_pb2 import Recording
 from seamwatch_cli.terminal import complain, progress_bars, say
@@ -48,7 +49,7 @@ def _survey(video: Path) -> Candidates:
         if fault := decoded.observation.end.fault:
             complain(f"{fault}; using what could be read")
         if decoded.frame and candidates.wants(decoded.observation.time_us):
-            candidates.add(decoded.observation.time_us, upright_picture(decoded.frame, 0, THUMBNAIL))
+            candidates.add(decoded.observation.time_us, upright_picture(decoded.frame, UPRIGHT, THUMBNAIL))
     if not len(candidates):
         raise SeamwatchError(f"{video} holds no frame that can be decoded")
     return candidates
@@ -65,8 +66,8 @@ def _frames(video: Path, doing: str) -> Iterator[Decoded]:
 
 def _write(decoded: Decoded, model: Model, stem: Path) -> None:
     assert decoded.frame
-    size = upright_size(decoded.frame, decoded.quarter_turns)
-    picture = upright_picture(decoded.frame, decoded.quarter_turns, at_most(size, LONGEST_SIDE))
+    size = upright_size(decoded.frame, decoded.orientation)
+    picture = upright_picture(decoded.frame, decoded.orientation, at_most(size, LONGEST_SIDE))
     [found] = detect([Fitted.still(picture, model)], model.threshold)
     names = [model.labels[label] for label in found.classes]
     stem.parent.mkdir(parents=True, exist_ok=True)

@@ -24,15 +24,15 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19seamwatch/v1/frames.proto\x12\x0cseamwatch.v1\"\xcf\x02\n\x0b\x46rameRecord\x12\x0e\n\x06number\x18\x01 \x01(\x04\x12\x0f\n\x07time_us\x18\x02 \x01(\x03\x12\"\n\x05stamp\x18\x03 \x01(\x0b\x32\x13.seamwatch.v1.Stamp\x12&\n\x06packet\x18\x04 \x01(\x0b\x32\x14.seamwatch.v1.PacketH\x00\x12.\n\ndetections\x18\x05 \x01(\x0b\x32\x18.seamwatch.v1.DetectionsH\x00\x12)\n\x08no_video\x18\x06 \x01(\x0b\x32\x15.seamwatch.v1.NoVideoH\x00\x12 \n\x03\x65nd\x18\x07 \x01(\x0b\x32\x11.seamwatch.v1.EndH\x00\x12\x15\n\rclock_step_us\x18\x08 \x01(\x03\x12\x13\n\x0breconnected\x18\t \x01(\x08\x12\"\n\x05\x64rive\x18\n \x01(\x0e\x32\x13.seamwatch.v1.DriveB\x06\n\x04\x62ody\"e\n\x05Stamp\x12\x15\n\rsettings_json\x18\x01 \x01(\t\x12*\n\trecording\x18\x02 \x01(\x0b\x32\x17.seamwatch.v1.Recording\x12\x19\n\x11\x66rame_interval_us\x18\x03 \x01(\x03\"2\n\tRecording\x12\x13\n\x0b\x66ingerprint\x18\x01 \x01(\t\x12\x10\n\x08start_us\x18\x02 \x01(\x03\"\xa8\x01\n\x06Packet\x12)\n\x05\x63odec\x18\x01 \x01(\x0e\x32\x1a.seamwatch.v1.Packet.Codec\x12\x0c\n\x04\x64\x61ta\x18\x02 \x01(\x0c\x12\x15\n\rquarter_turns\x18\x03 \x01(\r\"N\n\x05\x43odec\x12\x15\n\x11\x43ODEC_UNSPECIFIED\x10\x00\x12\x0e\n\nCODEC_H264\x10\x01\x12\x0e\n\nCODEC_H265\x10\x02\x12\x0e\n\nCODEC_JPEG\x10\x03\"\xa9\x01\n\nDetections\x12\r\n\x05width\x18\x01 \x01(\r\x12\x0e\n\x06height\x18\x02 \x01(\r\x12\r\n\x05\x62oxes\x18\x03 \x03(\x02\x12\x0e\n\x06scores\x18\x04 \x03(\x02\x12\x0f\n\x07\x63lasses\x18\x05 \x03(\r\x12\x0e\n\x06labels\x18\x06 \x03(\t\x12\x12\n\nappearance\x18\x07 \x01(\x0c\x12\x11\n\tthreshold\x18\x08 \x01(\x02\x12\x15\n\rmodel_version\x18\t \x01(\t\"\x18\n\x07NoVideo\x12\r\n\x05\x66\x61ult\x18\x01 \x01(\t\"\x14\n\x03\x45nd\x12\r\n\x05\x66\x61ult\x18\x01 \x01(\t*@\n\x05\x44rive\x12\x11\n\rDRIVE_UNKNOWN\x10\x00\x12\x11\n\rDRIVE_RUNNING\x10\x01\x12\x11\n\rDRIVE_STOPPED\x10\x02\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19seamwatch/v1/frames.proto\x12\x0cseamwatch.v1\"\xcf\x02\n\x0b\x46rameRecord\x12\x0e\n\x06number\x18\x01 \x01(\x04\x12\x0f\n\x07time_us\x18\x02 \x01(\x03\x12\"\n\x05stamp\x18\x03 \x01(\x0b\x32\x13.seamwatch.v1.Stamp\x12&\n\x06packet\x18\x04 \x01(\x0b\x32\x14.seamwatch.v1.PacketH\x00\x12.\n\ndetections\x18\x05 \x01(\x0b\x32\x18.seamwatch.v1.DetectionsH\x00\x12)\n\x08no_video\x18\x06 \x01(\x0b\x32\x15.seamwatch.v1.NoVideoH\x00\x12 \n\x03\x65nd\x18\x07 \x01(\x0b\x32\x11.seamwatch.v1.EndH\x00\x12\x15\n\rclock_step_us\x18\x08 \x01(\x03\x12\x13\n\x0breconnected\x18\t \x01(\x08\x12\"\n\x05\x64rive\x18\n \x01(\x0e\x32\x13.seamwatch.v1.DriveB\x06\n\x04\x62ody\"e\n\x05Stamp\x12\x15\n\rsettings_json\x18\x01 \x01(\t\x12*\n\trecording\x18\x02 \x01(\x0b\x32\x17.seamwatch.v1.Recording\x12\x19\n\x11\x66rame_interval_us\x18\x03 \x01(\x03\"2\n\tRecording\x12\x13\n\x0b\x66ingerprint\x18\x01 \x01(\t\x12\x10\n\x08start_us\x18\x02 \x01(\x03\"\xba\x01\n\x06Packet\x12)\n\x05\x63odec\x18\x01 \x01(\x0e\x32\x1a.seamwatch.v1.Packet.Codec\x12\x0c\n\x04\x64\x61ta\x18\x02 \x01(\x0c\x12\x15\n\rquarter_turns\x18\x03 \x01(\r\x12\x10\n\x08mirrored\x18\x04 \x01(\x08\"N\n\x05\x43odec\x12\x15\n\x11\x43ODEC_UNSPECIFIED\x10\x00\x12\x0e\n\nCODEC_H264\x10\x01\x12\x0e\n\nCODEC_H265\x10\x02\x12\x0e\n\nCODEC_JPEG\x10\x03\"\xa9\x01\n\nDetections\x12\r\n\x05width\x18\x01 \x01(\r\x12\x0e\n\x06height\x18\x02 \x01(\r\x12\r\n\x05\x62oxes\x18\x03 \x03(\x02\x12\x0e\n\x06scores\x18\x04 \x03(\x02\x12\x0f\n\x07\x63lasses\x18\x05 \x03(\r\x12\x0e\n\x06labels\x18\x06 \x03(\t\x12\x12\n\nappearance\x18\x07 \x01(\x0c\x12\x11\n\tthreshold\x18\x08 \x01(\x02\x12\x15\n\rmodel_version\x18\t \x01(\t\"\x18\n\x07NoVideo\x12\r\n\x05\x66\x61ult\x18\x01 \x01(\t\"\x14\n\x03\x45nd\x12\r\n\x05\x66\x61ult\x18\x01 \x01(\t*@\n\x05\x44rive\x12\x11\n\rDRIVE_UNKNOWN\x10\x00\x12\x11\n\rDRIVE_RUNNING\x10\x01\x12\x11\n\rDRIVE_STOPPED\x10\x02\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'seamwatch.v1.frames_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_DRIVE']._serialized_start=927
-  _globals['_DRIVE']._serialized_end=991
+  _globals['_DRIVE']._serialized_start=945
+  _globals['_DRIVE']._serialized_end=1009
   _globals['_FRAMERECORD']._serialized_start=44
   _globals['_FRAMERECORD']._serialized_end=379
   _globals['_STAMP']._serialized_start=381
@@ -40,13 +40,13 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_RECORDING']._serialized_start=484
   _globals['_RECORDING']._serialized_end=534
   _globals['_PACKET']._serialized_start=537
-  _globals['_PACKET']._serialized_end=705
-  _globals['_PACKET_CODEC']._serialized_start=627
-  _globals['_PACKET_CODEC']._serialized_end=705
-  _globals['_DETECTIONS']._serialized_start=708
-  _globals['_DETECTIONS']._serialized_end=877
-  _globals['_NOVIDEO']._serialized_start=879
-  _globals['_NOVIDEO']._serialized_end=903
-  _globals['_END']._serialized_start=905
-  _globals['_END']._serialized_end=925
+  _globals['_PACKET']._serialized_end=723
+  _globals['_PACKET_CODEC']._serialized_start=645
+  _globals['_PACKET_CODEC']._serialized_end=723
+  _globals['_DETECTIONS']._serialized_start=726
+  _globals['_DETECTIONS']._serialized_end=895
+  _globals['_NOVIDEO']._serialized_start=897
+  _globals['_NOVIDEO']._serialized_end=921
+  _globals['_END']._serialized_start=923
+  _globals['_END']._serialized_end=943
 # @@protoc_insertion_point(module_scope)

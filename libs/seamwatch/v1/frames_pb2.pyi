@@ -59,7 +59,7 @@ class Recording(_message.Message):
     def __init__(self, fingerprint: _Optional[str] = ..., start_us: _Optional[int] = ...) -> None: ...
 
 class Packet(_message.Message):
-    __slots__ = ("codec", "data", "quarter_turns")
+    __slots__ = ("codec", "data", "quarter_turns", "mirrored")
     class Codec(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
         __slots__ = ()
         CODEC_UNSPECIFIED: _ClassVar[Packet.Codec]
@@ -73,10 +73,12 @@ class Packet(_message.Message):
     CODEC_FIELD_NUMBER: _ClassVar[int]
     DATA_FIELD_NUMBER: _ClassVar[int]
     QUARTER_TURNS_FIELD_NUMBER: _ClassVar[int]
+    MIRRORED_FIELD_NUMBER: _ClassVar[int]
     codec: Packet.Codec
     data: bytes
     quarter_turns: int
-    def __init__(self, codec: _Optional[_Union[Packet.Codec, str]] = ..., data: _Optional[bytes] = ..., quarter_turns: _Optional[int] = ...) -> None: ...
+    mirrored: bool
+    def __init__(self, codec: _Optional[_Union[Packet.Codec, str]] = ..., data: _Optional[bytes] = ..., quarter_turns: _Optional[int] = ..., mirrored: _Optional[bool] = ...) -> None: ...
 
 class Detections(_message.Message):
     __slots__ = ("width", "height", "boxes", "scores", "classes", "labels", "appearance", "threshold", "model_version")

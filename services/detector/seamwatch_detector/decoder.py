@@ -9,6 +9,7 @@ from typing import NamedTuple
 import av
 
 from seamwatch.clips import CODECS, open_decoder
+from seamwatch.orientation import UPRIGHT, Orientation
 from seamwatch.times import SECOND
 from seamwatch.v1.frames_pb2 import DRIVE_UNKNOWN, FrameRecord, NoVideo, Stamp
 from seamwatch.v1.tracks_pb2 import Observation
@@ -30,7 +31,7 @@ class Decoded:
     observation: Observation
     """Where there is a frame, it still lacks its detections."""
     frame: av.VideoFrame | None = None
-    quarter_turns: int = 0
+    orientation: Orientation = UPRIGHT
     earlier: tuple[Frame, ...] = ()
     """The frames before it, back to one that is `LOOK_BACK` older."""
 
@@ -46,8 +47,8 @@ class Decoder:
         self._drive = DRIVE_UNKNOWN
         self._earlier: deque[Frame] = deque(maxlen=8)
         self._context: av.VideoCodecContext | None = None
-        self._pending: list[tuple[int, int, Stamp]] = []
-        """The time, quarter turns and stamp of each packet whose frame has not come out."""
+        self._pending: list[tuple[int, Orientation, Stamp]] = []
+        """The time, orientation and stamp of each packet whose frame has not come out."""
 
     def push(self, record: FrameRecord) -> Iterator[Decoded]:
         if record.reconnected:
@@ -88,7 +89,7 @@ class Decoder:
             return
         packet = av.Packet(record.packet.data)
         packet.pts = record.time_us
-        entry = (record.time_us, record.packet.quarter_turns, self._stamp)
+        entry = (record.time_us, Orientation.of(record.packet), self._stamp)
         if all(record.time_us != pending[0] for pending in self._pending):
             heapq.heappush(self._pending, entry)
         try:
@@ -130,10 +131,12 @@ class Decoder:
             while len(pending) > max(1, still_inside) and pending[0][0] < (frame.pts or 0):
                 heapq.heappop(pending)
             if pending:
-                time_us, quarter_turns, stamp = heapq.heappop(pending)
-                yield from self._emit(Observation(time_us=time_us, stamp=stamp), frame, quarter_turns)
+                time_us, orientation, stamp = heapq.heappop(pending)
+                yield from self._emit(Observation(time_us=time_us, stamp=stamp), frame, orientation)
 
-    def _emit(self, observation: Observation, frame: av.VideoFrame | None = None, turns: int = 0) -> Iterator[Decoded]:
+    def _emit(
+        self, observation: Observation, frame: av.VideoFrame | None = None, orientation: Orientation = UPRIGHT
+    ) -> Iterator[Decoded]:
         if frame is not None or observation.HasField("detections"):
             observation.gap, self._gap = self._gap, ""
         observation.drive = self._drive
@@ -141,6 +144,6 @@ class Decoder:
             self._earlier.popleft()
         if observation.time_us > self._last_us and observation.time_us >= observation.stamp.recording.start_us:
             self._last_us = observation.time_us
-            yield Decoded(observation, frame, turns, tuple(self._earlier))
+            yield Decoded(observation, frame, orientation, tuple(self._earlier))
         if frame is not None:
             self._earlier.append(Frame(observation.time_us, frame))

@@ -61,13 +61,13 @@ def prepare(
     if decoded.frame is None:
         return Job(decoded.observation, None)
     model = model_for(decoded.observation.stamp.settings_json)
-    letterbox = model.letterbox(upright_size(decoded.frame, decoded.quarter_turns))
-    picture = upright_picture(decoded.frame, decoded.quarter_turns, letterbox.fitted)
+    letterbox = model.letterbox(upright_size(decoded.frame, decoded.orientation))
+    picture = upright_picture(decoded.frame, decoded.orientation, letterbox.fitted)
     if sight := measure(decoded):
         decoded.observation.sight.CopyFrom(sight)
     preview = None
     if preview_side:
-        preview = upright_picture(decoded.frame, decoded.quarter_turns, at_most(letterbox.picture, preview_side))
+        preview = upright_picture(decoded.frame, decoded.orientation, at_most(letterbox.picture, preview_side))
     return Job(decoded.observation, Fitted.of(picture, model, letterbox), preview, is_watched)
 
 

@@ -9,26 +9,27 @@ from av.video.plane import VideoPlane
 
 from seamwatch.arrays import Floats, Picture
 from seamwatch.letterbox import Size, halved, shrink
+from seamwatch.orientation import Orientation
 
 PLANAR_YUV = {f"yuv{range_}{chroma}p" for range_ in ("", "j") for chroma in ("420", "422", "444")} | {"nv12"}
 FULL_RANGE = 2
 BT709 = 1
 
 
-def upright_size(frame: av.VideoFrame, quarter_turns: int) -> Size:
-    return _turned((frame.width, frame.height), quarter_turns)
+def upright_size(frame: av.VideoFrame, orientation: Orientation) -> Size:
+    return orientation.turned((frame.width, frame.height))
 
 
-def upright_picture(frame: av.VideoFrame, quarter_turns: int, size: Size) -> Picture:
+def upright_picture(frame: av.VideoFrame, orientation: Orientation, size: Size) -> Picture:
     """Scale the decoder's own planes first, so that only the small picture is converted to RGB."""
-    unturned = _turned(size, quarter_turns)
+    unturned = orientation.turned(size)
     if frame.format.name in PLANAR_YUV:
         full_range = frame.color_range == FULL_RANGE or "j" in frame.format.name
         yuv = _merged(_planes(frame), unturned)
         picture = cv2.transform(yuv, _yuv_to_rgb(full_range, frame.colorspace == BT709))
     else:
         picture = shrink(frame.to_ndarray(format="rgb24"), unturned)
-    return np.ascontiguousarray(np.rot90(picture, quarter_turns)) if quarter_turns else picture
+    return orientation.upright(picture)
 
 
 def _merged(planes: list[Picture], size: Size) -> Picture:
@@ -49,10 +50,6 @@ def _planes(frame: av.VideoFrame) -> list[Picture]:
 def _as_array(plane: VideoPlane, samples: int = 1) -> Picture:
     padded = np.frombuffer(plane, np.uint8, plane.line_size * plane.height)  # type: ignore[call-overload]
     return padded.reshape(plane.height, -1)[:, : samples * plane.width]
-
-
-def _turned(size: Size, quarter_turns: int) -> Size:
-    return (size[1], size[0]) if quarter_turns % 2 else size
 
 
 @cache

@@ -9,6 +9,7 @@ import cv2
 import numpy as np
 
 from seamwatch.arrays import Floats, Picture
+from seamwatch.orientation import Orientation
 from seamwatch.settings import CameraSettings
 from seamwatch.sight import CELL_CENTRES, GRID, THUMBNAIL
 from seamwatch.times import SECOND
@@ -36,7 +37,7 @@ def measure(decoded: Decoded) -> Sight | None:
 
     if not begins(EVERY) and not (frame.pixels.key_frame and not earlier[-1].pixels.key_frame):
         return None
-    grey = _grey(frame, decoded.quarter_turns)
+    grey = _grey(frame, decoded.orientation)
     detail = _detail(grey)
     median, high, peak = np.sort(detail)[_RANKS].tolist()
     sight = Sight(brightness=cv2.mean(grey)[0], detail=median, high_detail=high, peak_detail=peak)
@@ -45,7 +46,7 @@ def measure(decoded: Decoded) -> Sight | None:
     if frame.pixels.key_frame:
         sight.keyframe_checksums.extend(zlib.crc32(band.tobytes()) for band in np.split(grey, BANDS))
     if earlier and CameraSettings.from_stamp(decoded.observation.stamp.settings_json).rules.watches_belt:
-        shifts = _shifts(grey, _grey(earlier[0], decoded.quarter_turns), detail)
+        shifts = _shifts(grey, _grey(earlier[0], decoded.orientation), detail)
         sight.motion.CopyFrom(
             Motion(
                 interval_us=frame.time_us - earlier[0].time_us,
@@ -56,8 +57,8 @@ def measure(decoded: Decoded) -> Sight | None:
     return sight
 
 
-def _grey(frame: Frame, quarter_turns: int) -> Picture:
-    return cv2.cvtColor(upright_picture(frame.pixels, quarter_turns, SIZE), cv2.COLOR_RGB2GRAY)
+def _grey(frame: Frame, orientation: Orientation) -> Picture:
+    return cv2.cvtColor(upright_picture(frame.pixels, orientation, SIZE), cv2.COLOR_RGB2GRAY)
 
 
 def _detail(grey: Picture) -> Floats:

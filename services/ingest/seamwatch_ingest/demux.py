@@ -8,6 +8,7 @@ from av.container import InputContainer
 
 from seamwatch.errors import SeamwatchError
 from seamwatch.limits import MAX_PACKET_BYTES, MAX_PIXELS, check_picture_size
+from seamwatch.orientation import UPRIGHT, Orientation
 from seamwatch.times import SECOND
 from seamwatch.v1.frames_pb2 import Packet
 from seamwatch_ingest.stamper import Piece, StreamTiming
@@ -51,14 +52,14 @@ class VideoTrack:
             longest_jump_us=BROADCAST_JUMP if av.format.Flags.ts_discont in traits else LONGEST_JUMP,
         )
 
-    def pieces(self, packets: Iterable["av.Packet[av.VideoStream]"], quarter_turns: int = 0) -> Iterator[Piece]:
+    def pieces(
+        self, packets: Iterable["av.Packet[av.VideoStream]"], orientation: Orientation = UPRIGHT
+    ) -> Iterator[Piece]:
         filled = (packet for packet in packets if packet.size)
         codec = self._codec or Packet.CODEC_JPEG
         for data, pts, keyframe in self._passed(filled) if self._codec else self._transcoded(filled):
             fitting = data if len(data) <= MAX_PACKET_BYTES else b""
-            yield Piece(
-                Packet(codec=codec, data=fitting, quarter_turns=quarter_turns), self._microseconds(pts), keyframe
-            )
+            yield Piece(Packet(codec=codec, data=fitting, **orientation._asdict()), self._microseconds(pts), keyframe)
 
     def _passed(self, packets: Iterable["av.Packet[av.VideoStream]"]) -> Iterator[tuple[bytes, int | None, bool]]:
         if self._codec == Packet.CODEC_JPEG:

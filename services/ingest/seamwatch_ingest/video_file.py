@@ -1,6 +1,9 @@
 """A video file as a recording."""
 
+import struct
 from collections.abc import Iterator
+from contextlib import suppress
+from itertools import islice
 from pathlib import Path
 
 import av
@@ -8,11 +11,13 @@ from av.container import InputContainer
 
 from seamwatch.errors import SeamwatchError
 from seamwatch.limits import MAX_PIXELS
+from seamwatch.orientation import UPRIGHT, Orientation
 from seamwatch.times import SECOND
 from seamwatch_ingest.demux import VideoTrack
 from seamwatch_ingest.stamper import Piece
 
 SIGNATURE_BYTES = 2**18
+MAX_PROBED_PACKETS = 1000
 DURATION_SLACK = 0.5
 """Seconds by which a whole file may end before its header says."""
 
@@ -26,13 +31,13 @@ class VideoFile:
             track = VideoTrack(container, path, default_fps)
             self.timing = track.timing
             self.frames = track.stream.frames or (container.duration or 0) // self.timing.interval_us
-            self._quarter_turns = _quarter_turns(container, track.stream)
+            self._orientation = _orientation(container, track.stream)
 
     def pieces(self) -> Iterator[Piece]:
         with self._open() as container:
             track = VideoTrack(container, self._path, self._default_fps)
             faults: list[str] = []
-            yield from track.pieces(self._packets(container, track.stream, faults), self._quarter_turns)
+            yield from track.pieces(self._packets(container, track.stream, faults), self._orientation)
         if faults:
             raise SeamwatchError(f"{self._path} {faults[0]}")
 
@@ -77,9 +82,13 @@ class VideoFile:
             raise SeamwatchError(f"{self._path} is not a video, or was cut off before its index was written") from None
 
 
-def _quarter_turns(container: InputContainer, video: av.VideoStream) -> int:
-    """PyAV shows a file's rotation only on a decoded frame."""
-    try:
-        return next((round(frame.rotation / 90) % 4 for frame in container.decode(video)), 0)
-    except av.FFmpegError:
-        return 0
+def _orientation(container: InputContainer, video: av.VideoStream) -> Orientation:
+    """PyAV shows a file's display matrix only on a decoded frame."""
+    frame = None
+    with suppress(av.FFmpegError):
+        for packet in islice(container.demux(video), MAX_PROBED_PACKETS):
+            with suppress(av.FFmpegError):  # The first may be damaged.
+                if frame := next(iter(packet.decode()), None):
+                    break
+    matrix = frame.side_data.get("DISPLAYMATRIX") if frame else None
+    return UPRIGHT if matrix is None else Orientation.from_display_matrix(struct.unpack_from("9i", bytes(matrix)))

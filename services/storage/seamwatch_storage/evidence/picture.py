@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 
 import av
-import numpy as np
 
 from seamwatch.clips import CODECS, open_decoder
 from seamwatch.drawing import RED, WHITE, draw_box, draw_settings, draw_text
 from seamwatch.images import jpeg
 from seamwatch.letterbox import at_most, shrink
+from seamwatch.orientation import Orientation
 from seamwatch.settings import CameraSettings
 from seamwatch.times import rfc3339
 from seamwatch.v1.events_pb2 import Event
@@ -28,7 +28,7 @@ def marked_picture(alarm: Event, records: list[FrameRecord]) -> bytes | None:
             break
     if shown is None:
         return None
-    picture = np.ascontiguousarray(np.rot90(shown.to_ndarray(format="rgb24"), keyframe.packet.quarter_turns))
+    picture = Orientation.of(keyframe.packet).upright(shown.to_ndarray(format="rgb24"))
     picture = shrink(picture, at_most((picture.shape[1], picture.shape[0]), LONGEST_SIDE)).copy()
     draw_settings(picture, CameraSettings.from_stamp(keyframe.stamp.settings_json))
     if alarm.details.box:
