@@ -1,4 +1,7 @@
-"""The settings that decide a camera's events. They travel in its stream, so they hold no secret."""
+"""The settings that decide a camera's events. They travel in its stream, so they hold no secret.
+
+A new setting defaults to None or has an `Implied` value: see `seamwatch.stamps`.
+"""
 
 import hashlib
 from functools import lru_cache
@@ -12,9 +15,12 @@ from pydantic import (
     ConfigDict,
     Field,
     PositiveFloat,
+    ValidationInfo,
     field_validator,
     model_validator,
 )
+
+from seamwatch.stamps import as_stamped, read_stamp, write_stamp
 
 
 def _fraction(value: float) -> float:
@@ -36,6 +42,11 @@ Labels = Annotated[tuple[str, ...], BeforeValidator(one_or_many), Field(min_leng
 
 class Section(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _as_stamped(cls, given: Any, info: ValidationInfo) -> Any:
+        return as_stamped(cls, given, info)
 
 
 class RetentionSettings(Section):
@@ -209,12 +220,12 @@ class CameraSettings(Section):
         }
 
     def settings_json(self) -> str:
-        return self.model_dump_json(include=set(CameraSettings.model_fields), exclude_none=True)
+        return write_stamp(self, set(CameraSettings.model_fields))
 
     @staticmethod
     @lru_cache(maxsize=4096)
     def from_stamp(settings_json: str) -> "CameraSettings":
-        return CameraSettings.model_validate_json(settings_json)
+        return read_stamp(CameraSettings, settings_json)
 
 
 def settings_version(settings_json: str) -> str:
