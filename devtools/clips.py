@@ -41,3 +41,17 @@ def encode(clip: Path, path: Path, encoding: str) -> Path:
 
 def four_encodings(clip: Path) -> dict[str, Path]:
     return {"plain": clip} | {name: encode(clip, clip.with_name(f"{name}.mp4"), name) for name in ENCODINGS}
+
+
+def lose_frames(clip: Path, path: Path, lost: set[int]) -> Path:
+    """Copy a clip without the packets of these frames, which are numbered in display order."""
+    with av.open(str(path), "w") as writer, av.open(str(clip)) as reader:
+        video = reader.streams.video[0]
+        stream = writer.add_stream_from_template(video)
+        packets = [packet for packet in reader.demux(video) if packet.size]
+        numbers = {pts: number for number, pts in enumerate(sorted(packet.pts for packet in packets))}
+        for packet in packets:
+            if numbers[packet.pts] not in lost:
+                packet.stream = stream
+                writer.mux(packet)
+    return path

@@ -13,6 +13,10 @@ from seamwatch.orientation import UPRIGHT, Orientation
 from seamwatch.times import SECOND
 from seamwatch.v1.frames_pb2 import DRIVE_UNKNOWN, FrameRecord, NoVideo, Stamp
 from seamwatch.v1.tracks_pb2 import Observation
+from seamwatch_detector.bitstream import PictureHeader
+from seamwatch_detector.cadence import Cadence
+from seamwatch_detector.h264_headers import H264Headers
+from seamwatch_detector.h265_headers import H265Headers
 
 UNDECODABLE_FOR = 20 * SECOND
 LOOK_BACK = 60_000
@@ -49,6 +53,12 @@ class Decoder:
         self._context: av.VideoCodecContext | None = None
         self._pending: list[tuple[int, Orientation, Stamp]] = []
         """The time, orientation and stamp of each packet whose frame has not come out."""
+        self._reader: H264Headers | H265Headers | None = None
+        self._headers: dict[int, PictureHeader | None] = {}
+        """Of the latest packets, by time."""
+        self._cadence = Cadence()
+        self._damaged = False
+        """Whether frames are passed over until a keyframe comes out."""
 
     def push(self, record: FrameRecord) -> Iterator[Decoded]:
         if record.reconnected:
@@ -81,9 +91,13 @@ class Decoder:
         if not record.packet.data or codec is None:
             yield from self._break_off("bad_packet")
             return
-        if keyframe and (self._context is None or self._context.name != codec):
+        if self._context is not None and keyframe and self._context.name != codec:
             yield from self._break_off("")
-            self._context = open_decoder(codec, on_gpu=self._on_gpu)
+        if self._context is not None and (header := self._note_header(record)) and header.lacks_reference:
+            yield from self._break_off("bad_packet")
+        if self._context is None and keyframe:
+            self._open(codec)
+            self._note_header(record)
         if self._context is None:
             self._gap = self._gap or "no_keyframe"
             return
@@ -96,17 +110,36 @@ class Decoder:
             frames = self._context.decode(packet)
         except av.FFmpegError:
             frames = None
-        if frames is None or len(self._pending) > MAX_PENDING or any(frame.is_corrupt for frame in frames):
+        # Of H.265, FFmpeg marks every frame that a loss spoils. Of H.264, it marks only the first.
+        spoilt = codec != "hevc" and any(frame.is_corrupt for frame in frames or ())
+        if frames is None or spoilt or len(self._pending) > MAX_PENDING:
             self._context, self._pending = None, []
             yield from self._break_off("bad_packet")
-        else:
-            yield from self._time(frames, held_back=self._context.reorder_depth)
+            return
+        for observation, frame, orientation in self._timed(frames, held_back=self._context.reorder_depth):
+            if self._follows_loss(observation, frame):
+                self._gap = self._gap or "bad_packet"
+            yield from self._emit(observation, frame, orientation)
+
+    def _open(self, codec: str) -> None:
+        self._context = open_decoder(codec, on_gpu=self._on_gpu)
+        self._reader = H264Headers() if codec == "h264" else H265Headers() if codec == "hevc" else None
+        if codec == "hevc":  # Or the frames that lack a reference would vanish in silence.
+            self._context.flags |= av.codec.context.Flags.output_corrupt
+
+    def _note_header(self, record: FrameRecord) -> PictureHeader | None:
+        header = self._reader.read(record.packet.data) if self._reader else None
+        self._headers.setdefault(record.time_us, header)
+        if len(self._headers) > MAX_PENDING:
+            del self._headers[next(iter(self._headers))]
+        return header
 
     def _report_if_undecodable(self, time_us: int) -> Iterator[Decoded]:
         """Ingest sees packets arrive, so only the decoder can tell that a live camera is of no use."""
         self._first_us = self._first_us or time_us
         waited = time_us - max(self._last_us, self._first_us)
-        if self._context is None and waited > UNDECODABLE_FOR and not self._stamp.HasField("recording"):
+        stalled = self._context is None or self._damaged
+        if stalled and waited > UNDECODABLE_FOR and not self._stamp.HasField("recording"):
             fault = NoVideo(fault="the camera's video cannot be decoded")
             yield from self._emit(Observation(time_us=time_us, stamp=self._stamp, no_video=fault))
 
@@ -117,22 +150,40 @@ class Decoder:
                 frames = self._context.decode(None)
             except av.FFmpegError:
                 frames = []
-            yield from self._time([frame for frame in frames if not frame.is_corrupt], held_back=0)
-        self._context, self._pending = None, []
+            for observation, frame, orientation in self._timed(frames, held_back=0):
+                # A hole among these is part of this break, or is where a recording was cut.
+                if reason and self._follows_loss(observation, frame):
+                    break
+                yield from self._emit(observation, frame, orientation)
+        self._context, self._pending, self._headers = None, [], {}
+        self._damaged = False
+        self._cadence.interrupt()
         self._gap = self._gap or reason
         self._earlier.clear()
 
-    def _time(self, frames: list[av.VideoFrame], held_back: int) -> Iterator[Decoded]:
-        """Give each frame the earliest time not yet used, which is its own unless the source's order was wrong."""
+    def _follows_loss(self, observation: Observation, frame: av.VideoFrame) -> bool:
+        header = self._headers.get(frame.pts or 0)
+        return self._cadence.follows_loss(observation.time_us, header, keyframe=frame.key_frame)
+
+    def _timed(
+        self, frames: list[av.VideoFrame], held_back: int
+    ) -> Iterator[tuple[Observation, av.VideoFrame, Orientation]]:
+        """Give each sound frame the earliest time not yet used: its own, unless the source's order was wrong."""
         pending = self._pending
         for index, frame in enumerate(frames):
             still_inside = 0 if frame.key_frame else held_back + len(frames) - index
             # Times of packets that gave no frame: second fields, and B-frames from before the first keyframe.
             while len(pending) > max(1, still_inside) and pending[0][0] < (frame.pts or 0):
                 heapq.heappop(pending)
+            self._damaged = frame.is_corrupt or (self._damaged and not frame.key_frame)
+            if self._damaged:
+                self._gap = self._gap or "bad_packet"
+                self._cadence.interrupt()
+                self._earlier.clear()
             if pending:
                 time_us, orientation, stamp = heapq.heappop(pending)
-                yield from self._emit(Observation(time_us=time_us, stamp=stamp), frame, orientation)
+                if not self._damaged:
+                    yield Observation(time_us=time_us, stamp=stamp), frame, orientation
 
     def _emit(
         self, observation: Observation, frame: av.VideoFrame | None = None, orientation: Orientation = UPRIGHT
