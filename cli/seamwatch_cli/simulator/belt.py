@@ -11,6 +11,7 @@ import numpy as np
 
 from seamwatch.arrays import Floats, Picture
 from seamwatch.letterbox import Size
+from seamwatch_cli.simulator.layout import homography
 from seamwatch_cli.simulator.lump import Lump
 from seamwatch_cli.simulator.textures import belt_surface, clouds, surroundings, tint
 
@@ -46,9 +47,8 @@ class Belt:
         self._grey = rng.uniform(40, 105)
         self._light_angle = rng.uniform(0, 2 * np.pi)
         self._pixels_a_width = view.belt_width * min(view.size)
-        cos, sin = self._pixels_a_width * np.array([np.cos(turn := np.radians(view.heading)), np.sin(turn)])
-        placing = np.array([[cos, -sin, view.size[0] / 2], [sin, cos, view.size[1] / 2], [0, 0, 1]])
-        self._to_picture = placing @ np.array([[1, 0, 0], [0, 1, 0], [view.recession, 0, 1]])
+        middle = (view.size[0] / 2, view.size[1] / 2)
+        self._to_picture = homography(middle, view.heading, self._pixels_a_width, (view.recession, 0))
         self._surface = belt_surface(rng, (LOOP * TEXELS, TEXELS), self._grey).astype(np.float32)
         self._on_belt, self._still = self._draw_structure()
         self._lighting = np.exp(rng.uniform(0.05, 0.22) * clouds(rng, view.size, (max(view.size),) * 2))[..., None]
