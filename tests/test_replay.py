@@ -9,7 +9,7 @@ import psycopg
 import pytest
 import yaml
 from box_belts import ALL_RULES
-from helpers import START_TIME, refusal, seamwatch
+from helpers import START_TIME, refusal, seamwatch, write_site
 from kafka import TopicPartition
 
 from devtools.clips import repeat
@@ -65,6 +65,18 @@ def test_other_thresholds_show_what_they_would_have_raised(cluster):
     assert "blockage: 4 stored, 0 with these settings" in printed
     assert "retention: 16 stored, 16 with these settings" in printed
     assert printed.count("would not have") == 8
+
+
+def test_other_limits_on_boxes_are_tracked_anew(cluster):
+    def replay(**limits):
+        other = write_site(cluster.folder, {"source": "x", **limits}, name="limits.yaml")
+        return seamwatch("replay", cluster.site, *MIDDLE, "--settings", other, status=1)
+
+    printed = replay(classes={"lump": {"min_size": 0.9}}).stdout
+    counted = sum(event["kind"] == "count" for event in in_middle(cluster))
+    assert "from detections" in printed
+    assert f"count: {counted} stored, 0 with these settings" in printed
+    assert "the logged model finds lump" in replay(classes={"lumps": {"min_size": 0.9}}).stderr
 
 
 def test_an_export_holds_the_cameras_own_pictures_with_checksums(cluster, tmp_path):

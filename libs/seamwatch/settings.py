@@ -20,6 +20,7 @@ from pydantic import (
     model_validator,
 )
 
+from seamwatch.class_names import names_load, names_people
 from seamwatch.stamps import as_stamped, read_stamp, write_stamp
 
 
@@ -37,7 +38,9 @@ Fraction = Annotated[float, AfterValidator(_fraction)]
 Point = tuple[Fraction, Fraction]
 Share = Annotated[float, Field(gt=0, le=1)]
 Seconds = Annotated[float, Field(ge=0.2, le=3600)]
-Labels = Annotated[tuple[str, ...], BeforeValidator(one_or_many), Field(min_length=1)]
+AnyLabels = Annotated[tuple[str, ...], BeforeValidator(one_or_many)]
+Labels = Annotated[AnyLabels, Field(min_length=1)]
+Score = Annotated[float, Field(ge=0.01, le=1)]
 
 
 class Section(BaseModel):
@@ -172,10 +175,28 @@ class RuleSettings(Section):
         return bool(self.belt or self.speed_advice)
 
 
+class ClassSettings(Section):
+    """What is not set is as for the camera."""
+
+    min_score: Score | None = None
+    min_size: Fraction | None = None
+
+
+class _ByClass(dict[str, ClassSettings]):
+    def __hash__(self) -> int:  # type: ignore[override]
+        """Settings are frozen, and serve as keys of caches."""
+        return hash(frozenset(self.items()))
+
+
 class CameraSettings(Section):
     model: str | None = None
-    lump_labels: Labels | None = None
-    """The classes that count as material. By default, all."""
+    lump_labels: AnyLabels | None = None
+    """The classes that count as material. `is_material` has the default."""
+    min_score: Score | None = None
+    """Takes the place of the model's threshold."""
+    min_size: Fraction | None = None
+    """Of a box's longer side, in picture heights."""
+    classes: dict[str, ClassSettings] | None = None
     zone: tuple[Point, ...] | None = Field(None, min_length=3, max_length=100)
     calibration: Calibration | None = None
     rules: RuleSettings = RuleSettings(retention=RetentionSettings(), blockage=BlockageSettings())
@@ -186,6 +207,12 @@ class CameraSettings(Section):
         if zone and np.linalg.matrix_rank(np.array(zone) - zone[0], tol=1e-6) < 2:
             raise ValueError("has no area: its points lie on one line")
         return zone
+
+    @field_validator("classes")
+    @classmethod
+    def _in_order(cls, classes: dict[str, ClassSettings] | None) -> _ByClass | None:
+        """The order in the site file must not change the stamp."""
+        return _ByClass(sorted(classes.items())) if classes else None
 
     @field_validator("rules", mode="before")
     @classmethod
@@ -209,11 +236,38 @@ class CameraSettings(Section):
     def model_name(self) -> str:
         return self.model or ("masks" if self.rules.mask else "lumps")
 
+    @property
+    def filters_boxes(self) -> bool:
+        return bool(self.min_score or self.min_size or self.classes)
+
+    @property
+    def min_scores(self) -> list[float]:
+        """All that are set, for the camera or for a class."""
+        scores = [self.min_score, *(own.min_score for own in (self.classes or {}).values())]
+        return [score for score in scores if score]
+
+    def limits_of(self, label: str) -> tuple[float | None, float]:
+        """Return a class's `min_score`, or None for the model's threshold, and its `min_size`."""
+        own = (self.classes or {}).get(label, self)
+        return own.min_score or self.min_score, (self.min_size or 0) if own.min_size is None else own.min_size
+
+    def is_material(self, label: str) -> bool:
+        """By default a class is, unless it is people's, or `presence` watches for it and it is no kind of load."""
+        if self.lump_labels is not None:
+            return label in self.lump_labels
+        rules = self.rules
+        if rules.gangue and label in rules.gangue.labels:
+            return True
+        if names_people(label):
+            return False
+        return not (rules.presence and label in rules.presence.labels) or names_load(label)
+
     def labels_needed(self) -> dict[str, tuple[str, ...]]:
         """Return, by setting, the classes without which it could never decide anything."""
         rules = self.rules
         return {
             "lump_labels": self.lump_labels or (),
+            "classes": tuple(self.classes or ()),
             "mask": ("mask", "no_mask") if rules.mask else (),
             "gangue": rules.gangue.labels if rules.gangue else (),
             "presence": rules.presence.labels if rules.presence else (),

@@ -2,7 +2,7 @@
 
 import difflib
 from pathlib import Path
-from typing import Any, TypeVar, get_args
+from typing import Any, TypeVar, get_args, get_origin
 
 import yaml
 from pydantic import BaseModel, ValidationError
@@ -20,6 +20,7 @@ MAX_VALUES = 300_000
 _LOOKALIKES = {"\u00a0": "a no-break space", "\uff1a": "a full-width colon"}
 _PLAINER = {
     "model_type": "should hold `key: value` lines",
+    "dict_type": "should hold `key: value` lines",
     "tuple_type": "should be a list",
     "string_type": "should be text",
     "float_parsing": "should be a number, written like 0.5",
@@ -109,11 +110,14 @@ def _explain(fault: ErrorDetails, model: type[BaseModel]) -> str:
 
 
 def _keys_under(model: type[BaseModel], keys: list[str]) -> list[str]:
-    for key in keys:
-        annotation = model.model_fields[key].annotation
-        model = next(
-            kind
-            for kind in (annotation, *get_args(annotation))
-            if isinstance(kind, type) and issubclass(kind, BaseModel)
-        )
+    path = iter(keys)
+    for key in path:
+        kind: Any = model.model_fields[key].annotation
+        while not (isinstance(kind, type) and issubclass(kind, BaseModel)):
+            if get_origin(kind) is dict:
+                next(path)  # A name of the user's own, such as a class's.
+                kind = get_args(kind)[1]
+            else:
+                kind = get_args(kind)[0]
+        model = kind
     return list(model.model_fields)

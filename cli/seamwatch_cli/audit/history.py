@@ -93,11 +93,15 @@ class History:
         """Bring a tracker up to where the rules stand, then feed it logged detections, or new ones if given models."""
         checkpoint = self._checkpoint("tracker", after_us + 1) if after_us else None
         tracker = Tracker(checkpoint.tracker if checkpoint else None)
+        stamp = checkpoint.tracker.stamp if checkpoint else Stamp()
         for entry in self._read_tracks(offsets_after(checkpoint, self._offsets)):
-            if entry.body.observation.time_us <= after_us:
+            observation = entry.body.observation
+            stamp = observation.stamp if observation.HasField("stamp") else stamp
+            if observation.time_us <= after_us:
                 tracker.catch_up(entry.body)
             elif models is None:
-                yield tracker.update(entry.body.observation)
+                tracks = tracker.update(_restamped(observation, stamp, settings_json)).tracks
+                yield TrackRecord(observation=observation, tracks=tracks)
             else:
                 break
         if models is not None:
@@ -142,6 +146,15 @@ class History:
 
     def _read_tracks(self, offsets: range) -> Iterator[Entry[TrackRecord]]:
         return self._lookup.read(self._tracks, TrackRecord, offsets)
+
+
+def _restamped(observation: Observation, stamp: Stamp, settings_json: str | None) -> Observation:
+    if not settings_json:
+        return observation
+    copy = Observation.FromString(observation.SerializeToString())
+    copy.stamp.CopyFrom(stamp)
+    copy.stamp.settings_json = settings_json
+    return copy
 
 
 def _capture_time(record: FrameRecord) -> int:

@@ -14,7 +14,7 @@ from seamwatch.cluster.lookup import Lookup
 from seamwatch.cluster.topics import Topics
 from seamwatch.errors import SeamwatchError
 from seamwatch.events import STATE_NAMES
-from seamwatch.site import Site
+from seamwatch.site import Camera, Site
 from seamwatch.times import SECOND, now_us, rfc3339
 from seamwatch.v1.events_pb2 import Event
 from seamwatch_cli.audit.comparison import Comparison, compare
@@ -22,7 +22,7 @@ from seamwatch_cli.audit.export import export
 from seamwatch_cli.audit.history import History, Source, Span
 from seamwatch_cli.commands.events import cluster_store, time_option
 from seamwatch_cli.terminal import err, say
-from seamwatch_detector.model_store import ModelStore
+from seamwatch_detector.model_store import ModelStore, require_classes
 from seamwatch_storage.store import Selection
 
 SETTLING = 5 * SECOND
@@ -41,10 +41,15 @@ def replay(
     since_us, until_us = time_option("--since", since), time_option("--until", until)
     if folder and folder.exists() and (folder.is_file() or any(folder.iterdir())):
         raise SeamwatchError(f"{folder} is not empty: choose another --export")
-    settings_json = _settings_of(other, camera) if other else None
+    settings = _camera_in(other, camera) if other else None
+    settings_json = settings.settings_json() if settings else None
+    if settings and source == "tracks" and (settings.filters_boxes or site.by_id.get(camera, settings).filters_boxes):
+        source = "detections"  # `min_score` and `min_size` act before tracking.
     try:
         with closing(Lookup(Clients(site))) as lookup, cluster_store(site) as store, err.status("replaying"):
             history = History(lookup, Topics(site), camera)
+            if settings and source != "frames" and (labels := history.first.detections.labels):
+                require_classes({"classes": tuple(settings.classes or ())}, labels, "the logged model")
             span = _span(history, since_us, until_us)
             video = history.frames_around(span) if folder else range(0)
             models = ModelStore.of(site, (other or site).folder)
@@ -77,10 +82,9 @@ def _follows_from_the_log(event: Event) -> bool:
     return event.kind not in ACTION_KINDS and event.details.reason != "camera_removed"
 
 
-def _settings_of(site: Site, camera: str) -> str:
-    for candidate in site.cameras:
-        if candidate.id == camera:
-            return candidate.settings_json()
+def _camera_in(site: Site, camera: str) -> Camera:
+    if found := site.by_id.get(camera):
+        return found
     raise SeamwatchError(f"the --settings file has no camera {camera!r}")
 
 

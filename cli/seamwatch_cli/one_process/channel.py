@@ -18,10 +18,10 @@ from seamwatch_cli.annotate import Annotator
 from seamwatch_cli.one_process.control_room import ControlRoom
 from seamwatch_cli.one_process.results import Results
 from seamwatch_detector.model import Model
-from seamwatch_detector.model_store import ModelStore
+from seamwatch_detector.model_store import ModelStore, require_classes
 from seamwatch_detector.previews import Previews
 from seamwatch_ingest.live_feed import LiveFeed
-from seamwatch_ingest.mot_folder import MotDetections
+from seamwatch_ingest.mot_folder import LABEL, MotDetections
 from seamwatch_ingest.recordings import fingerprint, open_recording, read_records
 from seamwatch_ingest.stamper import Stamper
 from seamwatch_rules.rules import Rules
@@ -102,6 +102,8 @@ def open_channel(
     else:
         source = open_recording(location, camera)
         model = None if isinstance(source, MotDetections) else models.for_settings(camera.settings_json())
+        if model is None:
+            require_classes({"classes": tuple(camera.classes or ())}, [LABEL], "a file of detections")
         analysis = f"{settings_version(camera.settings_json())} {model.version if model else ''}"
         start_us = to_us(camera.start_time) if camera.start_time else now_us()
         fresh = Progress(camera.id, fingerprint(source, camera), start_us, start_us - 1, analysis)

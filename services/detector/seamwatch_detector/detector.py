@@ -1,17 +1,19 @@
 """The detector stage: fits frames to their models, and finds the boxes of many cameras' frames in one batch."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
 import numpy as np
 
 from seamwatch.arrays import Floats, Picture
+from seamwatch.box_filter import WEAK_SHARE
 from seamwatch.enhancement import enhanced
 from seamwatch.geometry import sizes
 from seamwatch.letterbox import Letterbox, Size, at_most, shrink
 from seamwatch.limits import MAX_BOXES
+from seamwatch.settings import CameraSettings
 from seamwatch.suppression import best_boxes
 from seamwatch.v1.frames_pb2 import Detections
 from seamwatch.v1.tracks_pb2 import Observation
@@ -23,9 +25,6 @@ from seamwatch_detector.sight import measure
 
 Key = TypeVar("Key")
 
-WEAK_SHARE = 0.4
-"""Boxes down to this share of a model's threshold are kept for the tracker's second pass."""
-
 
 @dataclass(frozen=True)
 class Fitted:
@@ -34,6 +33,8 @@ class Fitted:
     model: Model
     letterbox: Letterbox
     picture: Picture
+    min_scores: Sequence[float] = ()
+    """The camera's own. The model's weak boxes are kept even where these are higher, for a replay with others."""
 
     @classmethod
     def still(cls, picture: Picture, model: Model) -> "Fitted":
@@ -41,8 +42,8 @@ class Fitted:
         return cls.of(shrink(picture, letterbox.fitted), model, letterbox)
 
     @classmethod
-    def of(cls, scaled: Picture, model: Model, letterbox: Letterbox) -> "Fitted":
-        return cls(model, letterbox, letterbox.pad(enhanced(scaled, model.preprocessing)))
+    def of(cls, scaled: Picture, model: Model, letterbox: Letterbox, min_scores: Sequence[float] = ()) -> "Fitted":
+        return cls(model, letterbox, letterbox.pad(enhanced(scaled, model.preprocessing)), min_scores)
 
 
 @dataclass(frozen=True)
@@ -68,7 +69,8 @@ def prepare(
     preview = None
     if preview_side:
         preview = upright_picture(decoded.frame, decoded.orientation, at_most(letterbox.picture, preview_side))
-    return Job(decoded.observation, Fitted.of(picture, model, letterbox), preview, is_watched)
+    min_scores = CameraSettings.from_stamp(decoded.observation.stamp.settings_json).min_scores
+    return Job(decoded.observation, Fitted.of(picture, model, letterbox, min_scores), preview, is_watched)
 
 
 def complete(jobs: Iterable[Job]) -> None:
@@ -100,8 +102,9 @@ def detect(pictures: list[Fitted], min_score: float | None = None) -> list[Detec
     found: dict[int, Detections] = {}
     for (model, _), indexes in batches.items():
         outputs = model.infer(np.array([pictures[index].picture for index in indexes]))
-        least = WEAK_SHARE * model.threshold if min_score is None else min_score
-        found.update({index: _read(output, pictures[index], least) for index, output in zip(indexes, outputs)})
+        for index, output in zip(indexes, outputs):
+            weakest = WEAK_SHARE * min([model.threshold, *pictures[index].min_scores])
+            found[index] = _read(output, pictures[index], weakest if min_score is None else min_score)
     return [found[index] for index in range(len(pictures))]
 
 

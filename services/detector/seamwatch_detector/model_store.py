@@ -1,6 +1,7 @@
 """Finds, checks and keeps the models that a site names."""
 
 import threading
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +22,13 @@ BUNDLED = Path(__file__).parent / "models"
 MAX_MODEL_BYTES = 2**31
 
 
+def require_classes(needed: Mapping[str, Sequence[str]], found: Sequence[str], finder: str) -> None:
+    """A setting on a class that is never found would stay silent for ever."""
+    for setting, labels in needed.items():
+        if lacking := [label for label in labels if label not in found]:
+            raise SeamwatchError(f"`{setting}` needs the class {lacking[0]!r}, but {finder} finds {', '.join(found)}")
+
+
 class ModelStore:
     """Cameras that name the same model share one session."""
 
@@ -35,15 +43,9 @@ class ModelStore:
         return cls(folder or site.folder, site.device, site.threads, **tuning)
 
     def for_settings(self, settings_json: str) -> Model:
-        """Return a camera's model. A rule on a class that the model lacks would stay silent for ever."""
         settings = CameraSettings.from_stamp(settings_json)
         model = self.get(settings.model_name)
-        for setting, labels in settings.labels_needed().items():
-            if lacking := [label for label in labels if label not in model.labels]:
-                raise SeamwatchError(
-                    f"`{setting}` needs the class {lacking[0]!r}, "
-                    f"but model {settings.model_name} finds {', '.join(model.labels)}"
-                )
+        require_classes(settings.labels_needed(), model.labels, f"model {settings.model_name}")
         return model
 
     def get(self, name: str) -> Model:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from seamwatch.box_filter import sure_boxes
 from seamwatch.geometry import inside
 from seamwatch.settings import CameraSettings, Point
 from seamwatch.v1.frames_pb2 import Detections
@@ -87,11 +88,11 @@ class Scene:
 
     def detected(self) -> list[tuple[str, Box]]:
         """Return the material in the zone that the detector is sure of, tracked or not."""
-        found, material = self.detections, self.settings.lump_labels
+        found, settings = self.detections, self.settings
         sure = [
             (found.labels[label], Box.from_fractions(found.boxes[4 * index : 4 * index + 4], self.aspect))
-            for index, (label, score) in enumerate(zip(found.classes, found.scores))
-            if score >= found.threshold and (not material or found.labels[label] in material)
+            for index, (label, is_sure) in enumerate(zip(found.classes, sure_boxes(found, settings)))
+            if is_sure and settings.is_material(found.labels[label])
         ]
         return list(compress(sure, _in_zone([box for _, box in sure], self.settings.zone, self.aspect)))
 
@@ -100,17 +101,17 @@ def scene_of(record: TrackRecord, settings: CameraSettings, clock: float, step: 
     detections, tracks = record.observation.detections, record.tracks
     aspect, labels = detections.width / detections.height, detections.labels
     first_boxes = {track.id: Box.from_fractions(track.first_box[:], aspect) for track in tracks.confirmed}
-    objects = []
+    objects, sure = [], sure_boxes(detections, settings)
     for track, index, label in zip(tracks.ids[:], tracks.detections[:], tracks.classes[:]):
         if index >= 0:
             box = Box.from_fractions(detections.boxes[4 * index : 4 * index + 4], aspect)
-            strong, latest = detections.scores[index] >= detections.threshold, labels[detections.classes[index]]
+            strong, latest = sure[index], labels[detections.classes[index]]
             usual = labels[label] if label < len(labels) else latest  # The model may have changed.
             objects.append(Seen(track, usual, latest, box, first_boxes.get(track, box), strong))
     if settings.zone:
         within = _in_zone([seen.box for seen in objects], settings.zone, aspect)
         objects = [seen._replace(in_zone=in_zone) for seen, in_zone in zip(objects, within)]
-    lumps = [seen for seen in objects if seen.label in settings.lump_labels] if settings.lump_labels else objects
+    lumps = [seen for seen in objects if settings.is_material(seen.label)]
     return Scene(clock, step, aspect, objects, lumps, detections, settings)
 
 

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from seamwatch.arrays import Flags, Floats, Ints
+from seamwatch.box_filter import sure_boxes, usable_boxes
+from seamwatch.settings import CameraSettings
 from seamwatch.v1.frames_pb2 import Detections
 
 LEAST_SIDE = 1e-4
@@ -19,6 +21,8 @@ class Boxes:
     labels: Ints
     looks: Ints | None
     aspect: float
+    indexes: Ints | None = None
+    """Each box's place among the detections, where some were left out."""
 
     @classmethod
     def of(cls, detections: Detections) -> "Boxes":
@@ -29,6 +33,19 @@ class Boxes:
         strong, appearance = np.array(detections.scores[:]) >= detections.threshold, detections.appearance
         looks = np.frombuffer(appearance, np.int8).reshape(len(strong), -1) if appearance else None
         return cls(places, strong, np.array(detections.classes[:], int), looks, aspect)
+
+    @classmethod
+    def filtered(cls, detections: Detections, settings: CameraSettings) -> "Boxes":
+        every = cls.of(detections)
+        if not settings.filters_boxes or not len(every):
+            return every
+        kept, strong = np.flatnonzero(usable_boxes(detections, settings)), np.array(sure_boxes(detections, settings))
+        looks = None if every.looks is None else every.looks[kept]
+        return cls(every.places.take(kept, axis=1), strong[kept], every.labels[kept], looks, every.aspect, kept)
+
+    def in_detections(self, boxes: Ints) -> Ints:
+        """Return these boxes' indexes among the detections. -1, for no box, stays -1."""
+        return boxes if self.indexes is None else np.append(self.indexes, -1)[boxes]
 
     def __len__(self) -> int:
         return len(self.strong)

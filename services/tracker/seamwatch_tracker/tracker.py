@@ -5,6 +5,7 @@ from itertools import compress
 import numpy as np
 
 from seamwatch.errors import SeamwatchError
+from seamwatch.settings import CameraSettings
 from seamwatch.times import SECOND
 from seamwatch.v1.frames_pb2 import Detections, Stamp
 from seamwatch.v1.tracks_pb2 import Observation, TrackerState, TrackRecord, Tracks
@@ -28,6 +29,7 @@ class Tracker:
         self._tuning = tuning or Tuning()
         self.time_us, self._frame_time_us = state.time_us, state.frame_time_us
         self._stamp = Stamp.FromString(state.stamp.SerializeToString())
+        self._settings = CameraSettings.from_stamp(state.stamp.settings_json or "{}")
         self._next_id = state.next_id
         self._tracks = Table(np.array(state.tracks[:]).reshape(ROWS, -1))
         self._galleries = list(state.galleries)
@@ -64,7 +66,7 @@ class Tracker:
         self._next_id = max(self._next_id, max(record.tracks.ids, default=0) + 1)
 
     def _track(self, detections: Detections, seconds: float, report: Tracks) -> None:
-        boxes = Boxes.of(detections)
+        boxes = Boxes.filtered(detections, self._settings)
         self._drop_lost(boxes.aspect)
         self._predict(seconds)
         matching = match(self._tracks, self._galleries, boxes, self._flow, self._tuning)
@@ -72,7 +74,7 @@ class Tracker:
             self._correct(matching, boxes)
             self._learn_flow(boxes.aspect)
             self._confirm(boxes.aspect, report)
-        self._report(matching, boxes.aspect, report)
+        self._report(matching, boxes, report)
         self._start(matching, boxes)
 
     def _drop_lost(self, aspect: float) -> None:
@@ -121,15 +123,15 @@ class Tracker:
             tracks.id[track] = self._next_id
             self._next_id += 1
 
-    def _report(self, matching: Matching, aspect: float, report: Tracks) -> None:
+    def _report(self, matching: Matching, boxes: Boxes, report: Tracks) -> None:
         tracks = self._tracks
         (shown,) = ((tracks.id > 0) & (tracks.unseen_seconds <= self._tuning.coast_seconds)).nonzero()
         if len(shown):
             outlines = corners(tracks.box.take(shown, axis=1))
-            outlines[::2] /= aspect
+            outlines[::2] /= boxes.aspect
             report.ids.extend(tracks.id[shown].astype(int).tolist())
             report.boxes.extend(outlines.T.ravel().tolist())
-            report.detections.extend(matching.box_of_track[shown].tolist())
+            report.detections.extend(boxes.in_detections(matching.box_of_track[shown]).tolist())
             report.classes.extend(tracks.label[shown].astype(int).tolist())
 
     def _start(self, matching: Matching, boxes: Boxes) -> None:
@@ -155,3 +157,4 @@ class Tracker:
         if stamp.recording != self._stamp.recording:
             self._tracks, self._galleries, self._flow = Table(np.zeros((ROWS, 0))), [], Flow()
         self._stamp = Stamp.FromString(stamp.SerializeToString())
+        self._settings = CameraSettings.from_stamp(stamp.settings_json or "{}")
