@@ -2,6 +2,8 @@
 
 from typing import Literal, NamedTuple
 
+from seamwatch.v1.events_pb2 import Event
+
 Priority = Literal["low", "medium", "high"]
 
 
@@ -11,7 +13,7 @@ class AlarmKind(NamedTuple):
     priority: Priority
 
 
-TEST = "test"
+TEST, PRESENCE, CANNOT_TELL = "test", "presence", "cannot_tell"
 ALARM_KINDS = {
     TEST: AlarmKind(None, "low"),
     "retention": AlarmKind("retention", "medium"),
@@ -31,3 +33,13 @@ ALARM_KINDS = {
 
 ACKNOWLEDGED, SHELVED, UNSHELVED, TEST_ALARM = ACTION_KINDS = "acknowledged", "shelved", "unshelved", "test_alarm"
 """Events that people cause, and that no replay can recompute."""
+
+
+def class_of(alarm: Event) -> str:
+    """Return the class under which an alarm is handled. Only `presence` has one."""
+    return alarm.details.label if alarm.kind == PRESENCE else ""
+
+
+def scope_name(kind: str, label: str) -> str:
+    """Name a kind, or one class of it, as `priorities` and reports do: `presence.bolt`."""
+    return f"{kind}.{label}" if label else kind

@@ -29,7 +29,7 @@ from seamwatch.v1 import inputs_pb2 as seamwatch_dot_v1_dot_inputs__pb2
 from seamwatch.v1 import status_pb2 as seamwatch_dot_v1_dot_status__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16seamwatch/v1/api.proto\x12\x0cseamwatch.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x19seamwatch/v1/events.proto\x1a\x19seamwatch/v1/frames.proto\x1a\x19seamwatch/v1/inputs.proto\x1a\x19seamwatch/v1/status.proto\"!\n\x0e\x43\x61merasRequest\x12\x0f\n\x07\x63\x61meras\x18\x01 \x03(\t\">\n\x0f\x43\x61merasResponse\x12+\n\x07\x63\x61meras\x18\x01 \x03(\x0b\x32\x1a.seamwatch.v1.CameraStatus\"\x89\x01\n\x14\x41\x63tiveAlarmsResponse\x12#\n\x06\x61larms\x18\x01 \x03(\x0b\x32\x13.seamwatch.v1.Event\x12\x19\n\x11uncertain_cameras\x18\x02 \x03(\t\x12\x31\n\rannunciations\x18\x03 \x03(\x0b\x32\x1a.seamwatch.v1.Annunciation\"1\n\x0fPicturesRequest\x12\x0f\n\x07\x63\x61meras\x18\x01 \x03(\t\x12\r\n\x05large\x18\x02 \x01(\x08\"?\n\x10PicturesResponse\x12+\n\x08pictures\x18\x01 \x03(\x0b\x32\x19.seamwatch.v1.LivePicture\"1\n\x0f\x45videnceRequest\x12\x10\n\x08\x65vent_id\x18\x01 \x01(\t\x12\x0c\n\x04\x63lip\x18\x02 \x01(\x08\"\x1d\n\rEvidenceChunk\x12\x0c\n\x04\x64\x61ta\x18\x01 \x01(\x0c\"i\n\x0b\x41larmAction\x12\x0e\n\x06\x63\x61mera\x18\x01 \x01(\t\x12\x0c\n\x04kind\x18\x02 \x01(\t\x12\x0b\n\x03who\x18\x03 \x01(\t\x12\x0b\n\x03why\x18\x04 \x01(\t\x12\x0f\n\x07seconds\x18\x05 \x01(\r\x12\x11\n\traised_us\x18\x06 \x01(\x03\"A\n\x0b\x44riveReport\x12\x0e\n\x06\x63\x61mera\x18\x01 \x01(\t\x12\"\n\x05\x64rive\x18\x02 \x01(\x0e\x32\x13.seamwatch.v1.Drive\"k\n\x0bStoredEvent\x12\x0e\n\x06\x63ursor\x18\x01 \x01(\x03\x12\"\n\x05\x65vent\x18\x02 \x01(\x0b\x32\x13.seamwatch.v1.Event\x12(\n\x04time\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"\xc6\x01\n\x11ListEventsRequest\x12\x0f\n\x07\x63\x61meras\x18\x01 \x03(\t\x12\r\n\x05kinds\x18\x02 \x03(\t\x12)\n\x05since\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12)\n\x05until\x18\x04 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x11\n\tpage_size\x18\x05 \x01(\r\x12\x12\n\npage_token\x18\x06 \x01(\t\x12\x14\n\x0cnewest_first\x18\x07 \x01(\x08\"X\n\x12ListEventsResponse\x12)\n\x06\x65vents\x18\x01 \x03(\x0b\x32\x19.seamwatch.v1.StoredEvent\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"v\n\rTotalsRequest\x12\x0f\n\x07\x63\x61meras\x18\x01 \x03(\t\x12)\n\x05since\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12)\n\x05until\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"\xfb\x01\n\x0eTotalsResponse\x12\x32\n\x06totals\x18\x01 \x03(\x0b\x32\".seamwatch.v1.TotalsResponse.Total\x12\x38\n\x06\x65vents\x18\x02 \x03(\x0b\x32(.seamwatch.v1.TotalsResponse.EventsEntry\x1aL\n\x05Total\x12\x0e\n\x06\x63\x61mera\x18\x01 \x01(\t\x12\r\n\x05label\x18\x02 \x01(\t\x12\x11\n\tdirection\x18\x03 \x01(\t\x12\x11\n\tcrossings\x18\x04 \x01(\x04\x1a-\n\x0b\x45ventsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x04:\x02\x38\x01\"\x8c\x01\n\rTrendsRequest\x12\x0f\n\x07\x63\x61meras\x18\x01 \x03(\t\x12)\n\x05since\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12)\n\x05until\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x14\n\x0cstep_seconds\x18\x04 \x01(\r\"\xa5\x01\n\x0eTrendsResponse\x12\x0f\n\x07\x66orward\x18\x01 \x03(\x04\x12\x10\n\x08\x62\x61\x63kward\x18\x02 \x03(\x04\x12\x30\n\x05sizes\x18\x03 \x03(\x0b\x32!.seamwatch.v1.TrendsResponse.Size\x1a>\n\x04Size\x12\x13\n\x0bmillimetres\x18\x01 \x01(\r\x12\x12\n\nsize_class\x18\x02 \x01(\t\x12\r\n\x05lumps\x18\x03 \x01(\x04\"a\n\x13StreamEventsRequest\x12\x0f\n\x07\x63\x61meras\x18\x01 \x03(\t\x12\r\n\x05kinds\x18\x02 \x03(\t\x12\x19\n\x0c\x61\x66ter_cursor\x18\x03 \x01(\x03H\x00\x88\x01\x01\x42\x0f\n\r_after_cursor2\x84\x08\n\tSeamwatch\x12J\n\x0bListCameras\x12\x1c.seamwatch.v1.CamerasRequest\x1a\x1d.seamwatch.v1.CamerasResponse\x12M\n\x0cWatchCameras\x12\x1c.seamwatch.v1.CamerasRequest\x1a\x1d.seamwatch.v1.CamerasResponse0\x01\x12T\n\x10ListActiveAlarms\x12\x1c.seamwatch.v1.CamerasRequest\x1a\".seamwatch.v1.ActiveAlarmsResponse\x12L\n\x0bGetPictures\x12\x1d.seamwatch.v1.PicturesRequest\x1a\x1e.seamwatch.v1.PicturesResponse\x12K\n\x0bGetEvidence\x12\x1d.seamwatch.v1.EvidenceRequest\x1a\x1b.seamwatch.v1.EvidenceChunk0\x01\x12=\n\x0b\x41\x63knowledge\x12\x19.seamwatch.v1.AlarmAction\x1a\x13.seamwatch.v1.Event\x12\x38\n\x06Shelve\x12\x19.seamwatch.v1.AlarmAction\x1a\x13.seamwatch.v1.Event\x12:\n\x08Unshelve\x12\x19.seamwatch.v1.AlarmAction\x1a\x13.seamwatch.v1.Event\x12@\n\x0eRaiseTestAlarm\x12\x19.seamwatch.v1.AlarmAction\x1a\x13.seamwatch.v1.Event\x12\x43\n\x0bReportDrive\x12\x19.seamwatch.v1.DriveReport\x1a\x19.seamwatch.v1.DriveReport\x12O\n\nListEvents\x12\x1f.seamwatch.v1.ListEventsRequest\x1a .seamwatch.v1.ListEventsResponse\x12\x46\n\tGetTotals\x12\x1b.seamwatch.v1.TotalsRequest\x1a\x1c.seamwatch.v1.TotalsResponse\x12\x46\n\tGetTrends\x12\x1b.seamwatch.v1.TrendsRequest\x1a\x1c.seamwatch.v1.TrendsResponse\x12N\n\x0cStreamEvents\x12!.seamwatch.v1.StreamEventsRequest\x1a\x19.seamwatch.v1.StoredEvent0\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16seamwatch/v1/api.proto\x12\x0cseamwatch.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x19seamwatch/v1/events.proto\x1a\x19seamwatch/v1/frames.proto\x1a\x19seamwatch/v1/inputs.proto\x1a\x19seamwatch/v1/status.proto\"!\n\x0e\x43\x61merasRequest\x12\x0f\n\x07\x63\x61meras\x18\x01 \x03(\t\">\n\x0f\x43\x61merasResponse\x12+\n\x07\x63\x61meras\x18\x01 \x03(\x0b\x32\x1a.seamwatch.v1.CameraStatus\"\x89\x01\n\x14\x41\x63tiveAlarmsResponse\x12#\n\x06\x61larms\x18\x01 \x03(\x0b\x32\x13.seamwatch.v1.Event\x12\x19\n\x11uncertain_cameras\x18\x02 \x03(\t\x12\x31\n\rannunciations\x18\x03 \x03(\x0b\x32\x1a.seamwatch.v1.Annunciation\"1\n\x0fPicturesRequest\x12\x0f\n\x07\x63\x61meras\x18\x01 \x03(\t\x12\r\n\x05large\x18\x02 \x01(\x08\"?\n\x10PicturesResponse\x12+\n\x08pictures\x18\x01 \x03(\x0b\x32\x19.seamwatch.v1.LivePicture\"1\n\x0f\x45videnceRequest\x12\x10\n\x08\x65vent_id\x18\x01 \x01(\t\x12\x0c\n\x04\x63lip\x18\x02 \x01(\x08\"\x1d\n\rEvidenceChunk\x12\x0c\n\x04\x64\x61ta\x18\x01 \x01(\x0c\"x\n\x0b\x41larmAction\x12\x0e\n\x06\x63\x61mera\x18\x01 \x01(\t\x12\x0c\n\x04kind\x18\x02 \x01(\t\x12\x0b\n\x03who\x18\x03 \x01(\t\x12\x0b\n\x03why\x18\x04 \x01(\t\x12\x0f\n\x07seconds\x18\x05 \x01(\r\x12\x11\n\traised_us\x18\x06 \x01(\x03\x12\r\n\x05label\x18\x07 \x01(\t\"A\n\x0b\x44riveReport\x12\x0e\n\x06\x63\x61mera\x18\x01 \x01(\t\x12\"\n\x05\x64rive\x18\x02 \x01(\x0e\x32\x13.seamwatch.v1.Drive\"k\n\x0bStoredEvent\x12\x0e\n\x06\x63ursor\x18\x01 \x01(\x03\x12\"\n\x05\x65vent\x18\x02 \x01(\x0b\x32\x13.seamwatch.v1.Event\x12(\n\x04time\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"\xc6\x01\n\x11ListEventsRequest\x12\x0f\n\x07\x63\x61meras\x18\x01 \x03(\t\x12\r\n\x05kinds\x18\x02 \x03(\t\x12)\n\x05since\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12)\n\x05until\x18\x04 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x11\n\tpage_size\x18\x05 \x01(\r\x12\x12\n\npage_token\x18\x06 \x01(\t\x12\x14\n\x0cnewest_first\x18\x07 \x01(\x08\"X\n\x12ListEventsResponse\x12)\n\x06\x65vents\x18\x01 \x03(\x0b\x32\x19.seamwatch.v1.StoredEvent\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"v\n\rTotalsRequest\x12\x0f\n\x07\x63\x61meras\x18\x01 \x03(\t\x12)\n\x05since\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12)\n\x05until\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"\xfb\x01\n\x0eTotalsResponse\x12\x32\n\x06totals\x18\x01 \x03(\x0b\x32\".seamwatch.v1.TotalsResponse.Total\x12\x38\n\x06\x65vents\x18\x02 \x03(\x0b\x32(.seamwatch.v1.TotalsResponse.EventsEntry\x1aL\n\x05Total\x12\x0e\n\x06\x63\x61mera\x18\x01 \x01(\t\x12\r\n\x05label\x18\x02 \x01(\t\x12\x11\n\tdirection\x18\x03 \x01(\t\x12\x11\n\tcrossings\x18\x04 \x01(\x04\x1a-\n\x0b\x45ventsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x04:\x02\x38\x01\"\x8c\x01\n\rTrendsRequest\x12\x0f\n\x07\x63\x61meras\x18\x01 \x03(\t\x12)\n\x05since\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12)\n\x05until\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x14\n\x0cstep_seconds\x18\x04 \x01(\r\"\xa5\x01\n\x0eTrendsResponse\x12\x0f\n\x07\x66orward\x18\x01 \x03(\x04\x12\x10\n\x08\x62\x61\x63kward\x18\x02 \x03(\x04\x12\x30\n\x05sizes\x18\x03 \x03(\x0b\x32!.seamwatch.v1.TrendsResponse.Size\x1a>\n\x04Size\x12\x13\n\x0bmillimetres\x18\x01 \x01(\r\x12\x12\n\nsize_class\x18\x02 \x01(\t\x12\r\n\x05lumps\x18\x03 \x01(\x04\"a\n\x13StreamEventsRequest\x12\x0f\n\x07\x63\x61meras\x18\x01 \x03(\t\x12\r\n\x05kinds\x18\x02 \x03(\t\x12\x19\n\x0c\x61\x66ter_cursor\x18\x03 \x01(\x03H\x00\x88\x01\x01\x42\x0f\n\r_after_cursor2\x84\x08\n\tSeamwatch\x12J\n\x0bListCameras\x12\x1c.seamwatch.v1.CamerasRequest\x1a\x1d.seamwatch.v1.CamerasResponse\x12M\n\x0cWatchCameras\x12\x1c.seamwatch.v1.CamerasRequest\x1a\x1d.seamwatch.v1.CamerasResponse0\x01\x12T\n\x10ListActiveAlarms\x12\x1c.seamwatch.v1.CamerasRequest\x1a\".seamwatch.v1.ActiveAlarmsResponse\x12L\n\x0bGetPictures\x12\x1d.seamwatch.v1.PicturesRequest\x1a\x1e.seamwatch.v1.PicturesResponse\x12K\n\x0bGetEvidence\x12\x1d.seamwatch.v1.EvidenceRequest\x1a\x1b.seamwatch.v1.EvidenceChunk0\x01\x12=\n\x0b\x41\x63knowledge\x12\x19.seamwatch.v1.AlarmAction\x1a\x13.seamwatch.v1.Event\x12\x38\n\x06Shelve\x12\x19.seamwatch.v1.AlarmAction\x1a\x13.seamwatch.v1.Event\x12:\n\x08Unshelve\x12\x19.seamwatch.v1.AlarmAction\x1a\x13.seamwatch.v1.Event\x12@\n\x0eRaiseTestAlarm\x12\x19.seamwatch.v1.AlarmAction\x1a\x13.seamwatch.v1.Event\x12\x43\n\x0bReportDrive\x12\x19.seamwatch.v1.DriveReport\x1a\x19.seamwatch.v1.DriveReport\x12O\n\nListEvents\x12\x1f.seamwatch.v1.ListEventsRequest\x1a .seamwatch.v1.ListEventsResponse\x12\x46\n\tGetTotals\x12\x1b.seamwatch.v1.TotalsRequest\x1a\x1c.seamwatch.v1.TotalsResponse\x12\x46\n\tGetTrends\x12\x1b.seamwatch.v1.TrendsRequest\x1a\x1c.seamwatch.v1.TrendsResponse\x12N\n\x0cStreamEvents\x12!.seamwatch.v1.StreamEventsRequest\x1a\x19.seamwatch.v1.StoredEvent0\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -53,31 +53,31 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_EVIDENCECHUNK']._serialized_start=587
   _globals['_EVIDENCECHUNK']._serialized_end=616
   _globals['_ALARMACTION']._serialized_start=618
-  _globals['_ALARMACTION']._serialized_end=723
-  _globals['_DRIVEREPORT']._serialized_start=725
-  _globals['_DRIVEREPORT']._serialized_end=790
-  _globals['_STOREDEVENT']._serialized_start=792
-  _globals['_STOREDEVENT']._serialized_end=899
-  _globals['_LISTEVENTSREQUEST']._serialized_start=902
-  _globals['_LISTEVENTSREQUEST']._serialized_end=1100
-  _globals['_LISTEVENTSRESPONSE']._serialized_start=1102
-  _globals['_LISTEVENTSRESPONSE']._serialized_end=1190
-  _globals['_TOTALSREQUEST']._serialized_start=1192
-  _globals['_TOTALSREQUEST']._serialized_end=1310
-  _globals['_TOTALSRESPONSE']._serialized_start=1313
-  _globals['_TOTALSRESPONSE']._serialized_end=1564
-  _globals['_TOTALSRESPONSE_TOTAL']._serialized_start=1441
-  _globals['_TOTALSRESPONSE_TOTAL']._serialized_end=1517
-  _globals['_TOTALSRESPONSE_EVENTSENTRY']._serialized_start=1519
-  _globals['_TOTALSRESPONSE_EVENTSENTRY']._serialized_end=1564
-  _globals['_TRENDSREQUEST']._serialized_start=1567
-  _globals['_TRENDSREQUEST']._serialized_end=1707
-  _globals['_TRENDSRESPONSE']._serialized_start=1710
-  _globals['_TRENDSRESPONSE']._serialized_end=1875
-  _globals['_TRENDSRESPONSE_SIZE']._serialized_start=1813
-  _globals['_TRENDSRESPONSE_SIZE']._serialized_end=1875
-  _globals['_STREAMEVENTSREQUEST']._serialized_start=1877
-  _globals['_STREAMEVENTSREQUEST']._serialized_end=1974
-  _globals['_SEAMWATCH']._serialized_start=1977
-  _globals['_SEAMWATCH']._serialized_end=3005
+  _globals['_ALARMACTION']._serialized_end=738
+  _globals['_DRIVEREPORT']._serialized_start=740
+  _globals['_DRIVEREPORT']._serialized_end=805
+  _globals['_STOREDEVENT']._serialized_start=807
+  _globals['_STOREDEVENT']._serialized_end=914
+  _globals['_LISTEVENTSREQUEST']._serialized_start=917
+  _globals['_LISTEVENTSREQUEST']._serialized_end=1115
+  _globals['_LISTEVENTSRESPONSE']._serialized_start=1117
+  _globals['_LISTEVENTSRESPONSE']._serialized_end=1205
+  _globals['_TOTALSREQUEST']._serialized_start=1207
+  _globals['_TOTALSREQUEST']._serialized_end=1325
+  _globals['_TOTALSRESPONSE']._serialized_start=1328
+  _globals['_TOTALSRESPONSE']._serialized_end=1579
+  _globals['_TOTALSRESPONSE_TOTAL']._serialized_start=1456
+  _globals['_TOTALSRESPONSE_TOTAL']._serialized_end=1532
+  _globals['_TOTALSRESPONSE_EVENTSENTRY']._serialized_start=1534
+  _globals['_TOTALSRESPONSE_EVENTSENTRY']._serialized_end=1579
+  _globals['_TRENDSREQUEST']._serialized_start=1582
+  _globals['_TRENDSREQUEST']._serialized_end=1722
+  _globals['_TRENDSRESPONSE']._serialized_start=1725
+  _globals['_TRENDSRESPONSE']._serialized_end=1890
+  _globals['_TRENDSRESPONSE_SIZE']._serialized_start=1828
+  _globals['_TRENDSRESPONSE_SIZE']._serialized_end=1890
+  _globals['_STREAMEVENTSREQUEST']._serialized_start=1892
+  _globals['_STREAMEVENTSREQUEST']._serialized_end=1989
+  _globals['_SEAMWATCH']._serialized_start=1992
+  _globals['_SEAMWATCH']._serialized_end=3020
 # @@protoc_insertion_point(module_scope)

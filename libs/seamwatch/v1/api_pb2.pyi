@@ -64,20 +64,22 @@ class EvidenceChunk(_message.Message):
     def __init__(self, data: _Optional[bytes] = ...) -> None: ...
 
 class AlarmAction(_message.Message):
-    __slots__ = ("camera", "kind", "who", "why", "seconds", "raised_us")
+    __slots__ = ("camera", "kind", "who", "why", "seconds", "raised_us", "label")
     CAMERA_FIELD_NUMBER: _ClassVar[int]
     KIND_FIELD_NUMBER: _ClassVar[int]
     WHO_FIELD_NUMBER: _ClassVar[int]
     WHY_FIELD_NUMBER: _ClassVar[int]
     SECONDS_FIELD_NUMBER: _ClassVar[int]
     RAISED_US_FIELD_NUMBER: _ClassVar[int]
+    LABEL_FIELD_NUMBER: _ClassVar[int]
     camera: str
     kind: str
     who: str
     why: str
     seconds: int
     raised_us: int
-    def __init__(self, camera: _Optional[str] = ..., kind: _Optional[str] = ..., who: _Optional[str] = ..., why: _Optional[str] = ..., seconds: _Optional[int] = ..., raised_us: _Optional[int] = ...) -> None: ...
+    label: str
+    def __init__(self, camera: _Optional[str] = ..., kind: _Optional[str] = ..., who: _Optional[str] = ..., why: _Optional[str] = ..., seconds: _Optional[int] = ..., raised_us: _Optional[int] = ..., label: _Optional[str] = ...) -> None: ...
 
 class DriveReport(_message.Message):
     __slots__ = ("camera", "drive")

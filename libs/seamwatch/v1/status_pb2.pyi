@@ -121,7 +121,7 @@ class RuleStatus(_message.Message):
     def __init__(self, rule: _Optional[str] = ..., state: _Optional[_Union[RuleStatus.State, str]] = ..., reason: _Optional[str] = ...) -> None: ...
 
 class Annunciation(_message.Message):
-    __slots__ = ("camera", "kind", "priority", "open", "sequence", "latest", "acknowledgement", "shelving", "covered", "needs_action")
+    __slots__ = ("camera", "kind", "priority", "open", "sequence", "latest", "acknowledgement", "shelving", "covered", "needs_action", "classes", "label")
     class Priority(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
         __slots__ = ()
         PRIORITY_UNSPECIFIED: _ClassVar[Annunciation.Priority]
@@ -142,6 +142,8 @@ class Annunciation(_message.Message):
     SHELVING_FIELD_NUMBER: _ClassVar[int]
     COVERED_FIELD_NUMBER: _ClassVar[int]
     NEEDS_ACTION_FIELD_NUMBER: _ClassVar[int]
+    CLASSES_FIELD_NUMBER: _ClassVar[int]
+    LABEL_FIELD_NUMBER: _ClassVar[int]
     camera: str
     kind: str
     priority: Annunciation.Priority
@@ -152,7 +154,9 @@ class Annunciation(_message.Message):
     shelving: _events_pb2.Event
     covered: bool
     needs_action: bool
-    def __init__(self, camera: _Optional[str] = ..., kind: _Optional[str] = ..., priority: _Optional[_Union[Annunciation.Priority, str]] = ..., open: _Optional[int] = ..., sequence: _Optional[int] = ..., latest: _Optional[_Union[_events_pb2.Event, _Mapping]] = ..., acknowledgement: _Optional[_Union[_events_pb2.Event, _Mapping]] = ..., shelving: _Optional[_Union[_events_pb2.Event, _Mapping]] = ..., covered: _Optional[bool] = ..., needs_action: _Optional[bool] = ...) -> None: ...
+    classes: _containers.RepeatedCompositeFieldContainer[Annunciation]
+    label: str
+    def __init__(self, camera: _Optional[str] = ..., kind: _Optional[str] = ..., priority: _Optional[_Union[Annunciation.Priority, str]] = ..., open: _Optional[int] = ..., sequence: _Optional[int] = ..., latest: _Optional[_Union[_events_pb2.Event, _Mapping]] = ..., acknowledgement: _Optional[_Union[_events_pb2.Event, _Mapping]] = ..., shelving: _Optional[_Union[_events_pb2.Event, _Mapping]] = ..., covered: _Optional[bool] = ..., needs_action: _Optional[bool] = ..., classes: _Optional[_Iterable[_Union[Annunciation, _Mapping]]] = ..., label: _Optional[str] = ...) -> None: ...
 
 class StatusReport(_message.Message):
     __slots__ = ("status", "fault")

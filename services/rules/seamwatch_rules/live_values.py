@@ -1,5 +1,6 @@
 """A camera's live values, from its rules' memory."""
 
+from seamwatch.alarm_kinds import PRESENCE
 from seamwatch.settings import RuleSettings
 from seamwatch.v1.events_pb2 import Event
 from seamwatch.v1.status_pb2 import CameraStatus
@@ -28,8 +29,10 @@ def live_values(memory: Memory, rules: RuleSettings) -> CameraStatus:
         gangue_state=memory.gangue.state if rules.gangue else "",
         gangue_share=memory.gangue.share,
     )
-    for sequence, latest in totals.raised.values():
-        status.annunciations.add(sequence=sequence, latest=Event.FromString(bytes.fromhex(latest)))
+    for kind, (sequence, latest) in totals.raised.items():
+        shown = status.annunciations.add(sequence=sequence, latest=Event.FromString(bytes.fromhex(latest)))
+        for label, (own_sequence, own_latest) in totals.raised_by_class.items() if kind == PRESENCE else ():
+            shown.classes.add(label=label, sequence=own_sequence, latest=Event.FromString(bytes.fromhex(own_latest)))
     reasons = {alarm.kind: alarm.details.reason for alarm in status.alarms}
     if OFFLINE in reasons:
         status.quality, status.fault = CameraStatus.QUALITY_OFFLINE, reasons[OFFLINE]

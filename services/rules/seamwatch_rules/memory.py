@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 from pydantic import TypeAdapter
 
+from seamwatch.alarm_kinds import class_of
 from seamwatch.v1.events_pb2 import Event
 from seamwatch_rules.belt import Belt
 from seamwatch_rules.belt_picture import BeltPicture
@@ -31,6 +32,8 @@ class Totals:
     sizes: dict[str, int] = field(default_factory=dict)
     raised: dict[str, tuple[int, str]] = field(default_factory=dict)
     """By kind: how many alarms there have been, and the latest, serialised, in hexadecimal."""
+    raised_by_class: dict[str, tuple[int, str]] = field(default_factory=dict)
+    """The same for each class of `presence`."""
 
     def add(self, event: Event) -> None:
         self.forward += event.details.direction == "forward"
@@ -39,6 +42,8 @@ class Totals:
             self.sizes[event.details.value] = self.sizes.get(event.details.value, 0) + 1
         if event.state == Event.STATE_RAISED:
             self.raised[event.kind] = self.raised.get(event.kind, (0,))[0] + 1, event.SerializeToString().hex()
+            if label := class_of(event):
+                self.raised_by_class[label] = self.raised_by_class.get(label, (0,))[0] + 1, self.raised[event.kind][1]
 
 
 @dataclass
