@@ -73,7 +73,7 @@ def numbered_pictures(count, size=(96, 64)):
 
 
 def number_of(frame):
-    return round((float(np.median(frame.to_ndarray(format="rgb24"))) - 20) / 4)
+    return round((float(np.median(frame.to_ndarray(format="rgb24"))) - 19.5) / 4)  # Conversions round down.
 
 
 def write_video(path, pictures, codec="libx264", options=None, muxer=None, pix_fmt="yuv420p", matrix=None):

@@ -1,5 +1,6 @@
 """From files to decoded frames, through the records that the cluster would carry."""
 
+import re
 import wave
 
 import av
@@ -14,9 +15,11 @@ from seamwatch.errors import SeamwatchError
 from seamwatch.orientation import UPRIGHT
 from seamwatch.v1.frames_pb2 import FrameRecord, Packet
 from seamwatch_detector.pixels import upright_picture
+from seamwatch_ingest.video_file import VideoFile
 
 B_FRAMES = {"x264-params": "bframes=3:b-adapt=0:scenecut=0:qp=10"}
 OPEN_GOP = {"x265-params": "bframes=3:b-adapt=0:open-gop=1:scenecut=0:qp=10:log-level=none:pools=none"}
+NO_TIMING = {"x265-params": OPEN_GOP["x265-params"] + ":vui-timing-info=0"}
 FINE = {"qmin": "2", "qmax": "2"}
 
 
@@ -53,6 +56,39 @@ def test_every_frame_comes_out_once_in_order_and_on_time(tmp_path, name, codec, 
     assert {record.packet.codec for record in records[:-1]} == {carried}
     assert not decoded[-1].observation.end.fault
     assert not any(d.observation.gap for d in decoded)
+
+
+@pytest.mark.parametrize(
+    ("name", "codec", "options", "step"),
+    [
+        ("a.mjpeg", "mjpeg", FINE, 125_000),
+        ("a.hevc", "libx265", NO_TIMING, 125_000),
+        ("a.hevc", "libx265", OPEN_GOP, 40_000),
+        ("a.h264", "libx264", B_FRAMES, 40_000),
+        ("a.avi", "mjpeg", FINE, 40_000),
+    ],
+)
+def test_fps_is_the_rate_of_a_file_that_states_none(tmp_path, name, codec, options, step):
+    pixels = "yuvj422p" if codec == "mjpeg" else "yuv420p"
+    path = write_video(tmp_path / name, numbered_pictures(25), codec, options, pix_fmt=pixels)
+    assert frames_of(decode(ingest(path, fps=8))) == [(number, number * step) for number in range(25)]
+    signatures = {VideoFile(path, fps).signature() for fps in (8, 25)}
+    assert len(signatures) == (1 if step == 40_000 else 2)
+
+
+def test_raw_h264_without_timing_plays_at_fps(tmp_path):
+    path = write_video(tmp_path / "a.h264", numbered_pictures(25), options={"profile": "baseline", "qp": "10"})
+    sps_without_vui = bytes.fromhex("6742c00ad9062640")
+    path.write_bytes(re.sub(rb"(?s)(?<=\0\0\x01)\x67.*?(?=\0\0\0\x01)", lambda _: sps_without_vui, path.read_bytes()))
+    assert frames_of(decode(ingest(path, fps=8))) == [(number, number * 125_000) for number in range(25)]
+
+
+@pytest.mark.parametrize("kind", [".jpg", ".png"])
+def test_pictures_end_to_end_play_at_fps(tmp_path, kind):
+    (path := tmp_path / "dump").write_bytes(b"".join(cv2.imencode(kind, p)[1].tobytes() for p in numbered_pictures(9)))
+    decoded = decode(ingest(path, fps=0.5))
+    assert frames_of(decoded) == [(number, number * 2_000_000) for number in range(9)]
+    assert not decoded[-1].observation.end.fault
 
 
 def test_packets_pass_through_as_the_camera_encoded_them(tmp_path):

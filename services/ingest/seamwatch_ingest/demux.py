@@ -16,6 +16,8 @@ from seamwatch_ingest.stamper import Piece, StreamTiming
 PASSED_THROUGH = {"h264": Packet.CODEC_H264, "hevc": Packet.CODEC_H265, "mjpeg": Packet.CODEC_JPEG}
 TEXT_ART = {"ansi", "bintext", "xbin", "idf"}
 """FFmpeg plays text files as video."""
+PICTURE_FORMATS = ("_pipe", "image2", "image2pipe")
+"""Suffixes of FFmpeg's names for pictures end to end."""
 BROADCAST_JUMP = 10 * SECOND
 """In formats that allow timestamps to restart, players take a longer jump for a restart."""
 LONGEST_JUMP = 30 * 86_400 * SECOND
@@ -42,11 +44,13 @@ class VideoTrack:
         context.options = {"max_pixels": str(MAX_PIXELS)}
         self._codec = PASSED_THROUGH.get(context.name)
         traits = av.format.Flags(container.format.flags)
-        untimed = av.format.Flags.no_timestamps in traits
-        rates = [self.stream.guessed_rate] if untimed else [self.stream.average_rate, self.stream.guessed_rate]
-        rate = next((float(rate) for rate in rates if rate and 0.01 <= rate <= 1000), default_fps)
+        is_raw = av.format.Flags.no_timestamps in traits or container.format.name.endswith(PICTURE_FORMATS)
+        rates = [context.framerate] if is_raw else [self.stream.average_rate, self.stream.guessed_rate]
+        stated = next((float(rate) for rate in rates if rate and 0.01 <= rate <= 1000), None)
+        self.is_untimed = is_raw and stated is None
+        """FFmpeg makes up timestamps for such a stream, at 25 frames a second."""
         self.timing = StreamTiming(
-            interval_us=round(SECOND / rate),
+            interval_us=round(SECOND / (stated or default_fps)),
             reorders=self._codec is not None and context.has_b_frames,
             first_pts_us=self._microseconds(self.stream.start_time),
             longest_jump_us=BROADCAST_JUMP if av.format.Flags.ts_discont in traits else LONGEST_JUMP,
@@ -97,7 +101,7 @@ class VideoTrack:
 
     def _microseconds(self, pts: int | None) -> int | None:
         base = self.stream.time_base
-        return None if pts is None or not base else pts * base.numerator * SECOND // base.denominator
+        return None if pts is None or not base or self.is_untimed else pts * base.numerator * SECOND // base.denominator
 
 
 def _jpeg_encoder(like: av.VideoFrame) -> av.VideoCodecContext:

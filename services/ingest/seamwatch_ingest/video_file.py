@@ -18,6 +18,7 @@ from seamwatch_ingest.stamper import Piece
 
 SIGNATURE_BYTES = 2**18
 MAX_PROBED_PACKETS = 1000
+FFMPEG_FPS = 25
 DURATION_SLACK = 0.5
 """Seconds by which a whole file may end before its header says."""
 
@@ -29,7 +30,7 @@ class VideoFile:
         self._path, self._default_fps = path, default_fps
         with self._open() as container:
             track = VideoTrack(container, path, default_fps)
-            self.timing = track.timing
+            self.timing, self._is_untimed = track.timing, track.is_untimed
             self.frames = track.stream.frames or (container.duration or 0) // self.timing.interval_us
             self._orientation = _orientation(container, track.stream)
 
@@ -44,7 +45,10 @@ class VideoFile:
     def signature(self) -> bytes:
         """Only the start, so that a file that was cut off is the same recording once it is whole."""
         with self._path.open("rb") as file:
-            return file.read(SIGNATURE_BYTES)
+            start = file.read(SIGNATURE_BYTES)
+        # At another rate its frames have other times. Earlier releases played every such file at FFmpeg's.
+        retimed = self._is_untimed and self._default_fps != FFMPEG_FPS
+        return start + repr(self._default_fps).encode() if retimed else start
 
     def _packets(
         self, container: InputContainer, video: av.VideoStream, faults: list[str]
@@ -55,14 +59,16 @@ class VideoFile:
             # The stated duration is the longest stream's, which may be the sound.
             for packet in container.demux():
                 start = packet.dts if packet.pts is None else packet.pts
-                if start is not None and packet.time_base:
+                if self._is_untimed:
+                    reached += bool(packet.size) / self._default_fps
+                elif start is not None and packet.time_base:
                     reached = max(reached, (start + (packet.duration or 0)) * float(packet.time_base))
                 if packet.size and packet.stream.index == video.index:
                     ends_damaged = packet.is_corrupt
                     yield packet  # type: ignore[misc]
         except av.FFmpegError:
             ends_damaged = True
-        stated = (container.duration or 0) / SECOND
+        stated = 0 if self._is_untimed else (container.duration or 0) / SECOND
         if container.format.name == "avi" and video.time_base:
             # FFmpeg scales a short AVI's duration to the bytes that are there.
             stated = video.frames * float(video.time_base)
