@@ -1,8 +1,12 @@
-"""Live cameras: a real RTSP server, and clips that are played into it over and over."""
+"""Live cameras: a real RTSP server with clips that are played into it over and over, and an HTTP camera."""
 
 import contextlib
 import sys
+import threading
 import time
+from collections.abc import Iterator
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from itertools import cycle
 from pathlib import Path
 
 import av
@@ -42,6 +46,34 @@ class RtspServer(Process):
 
     def times_published(self, path: str) -> int:
         return self.log.read_text().count(f"is publishing to path '{path}'")
+
+
+@contextlib.contextmanager
+def http_camera(
+    parts: list[bytes], fps: float, content_type: str = "multipart/x-mixed-replace; boundary=frame"
+) -> Iterator[str]:
+    """Give the URL of a camera that sends the parts, steadily and over and over."""
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self) -> None:
+            self.send_response(200)
+            self.send_header("Content-Type", content_type)
+            self.end_headers()
+            began = time.monotonic()
+            with contextlib.suppress(OSError):
+                for number, part in enumerate(cycle(parts)):
+                    time.sleep(max(0, began + number / fps - time.monotonic()))
+                    self.wfile.write(part)
+
+        def log_message(self, *_: object) -> None:
+            pass
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.serve_forever, args=[0.05], daemon=True).start()
+        try:
+            yield f"http://127.0.0.1:{server.server_port}/video"
+        finally:
+            server.shutdown()
 
 
 if __name__ == "__main__":

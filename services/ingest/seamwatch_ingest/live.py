@@ -7,11 +7,14 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 import av
+from av.container import InputContainer
 
 from seamwatch.errors import SeamwatchError
-from seamwatch.times import now_us
+from seamwatch.times import SECOND, now_us
 from seamwatch.v1.frames_pb2 import FrameRecord
+from seamwatch_ingest.arrivals import timed_by_arrival
 from seamwatch_ingest.demux import VideoTrack
+from seamwatch_ingest.jpeg_stream import jpeg_pieces
 from seamwatch_ingest.stamper import Piece, Stamper, StreamTiming
 
 OPEN_SECONDS = 10.0
@@ -27,6 +30,8 @@ LOGIN_RETRY_SECONDS = 60.0
 """Cameras lock an account after a few quick failures."""
 
 OPTIONS = {"rtsp_transport": "tcp", "allowed_media_types": "video", "analyzeduration": "1000000", "fpsprobesize": "0"}
+BYTES_OPTIONS = {"probesize": "32", "raw_packet_size": "65536"}
+"""FFmpeg does the login and TLS, and hands over the response's bytes as they come."""
 
 
 class LoginRefusedError(SeamwatchError):
@@ -37,9 +42,15 @@ class LoginRefusedError(SeamwatchError):
 def connect(url: str, default_fps: float) -> Iterator[tuple[StreamTiming, Iterator[Piece]]]:
     """Open the camera. PyAV's errors hold the URL, so each is replaced by one that is not chained to it."""
     try:
-        with av.open(url, options=OPTIONS, timeout=(OPEN_SECONDS, READ_SECONDS), metadata_errors="ignore") as container:
+        if url.lower().startswith("http"):
+            with _open(url, "data", BYTES_OPTIONS) as container:
+                if pictures := jpeg_pieces(map(bytes, container.demux())):
+                    yield _by_arrival(StreamTiming(round(SECOND / default_fps)), pictures)
+                    return
+        with _open(url, None, OPTIONS) as container:
             track = VideoTrack(container, "the camera's stream", default_fps)
-            yield track.timing, track.pieces(container.demux(track.stream))
+            pieces = track.pieces(container.demux(track.stream))
+            yield _by_arrival(track.timing, pieces) if track.is_untimed else (track.timing, pieces)
         return
     except (av.HTTPUnauthorizedError, av.HTTPForbiddenError):
         fault: SeamwatchError = LoginRefusedError("the camera refused the user name or password")
@@ -50,6 +61,14 @@ def connect(url: str, default_fps: float) -> Iterator[tuple[StreamTiming, Iterat
     except av.FFmpegError as error:
         fault = SeamwatchError(f"the camera cannot be read: {error.strerror}")
     raise fault
+
+
+def _open(url: str, container_format: str | None, options: dict[str, str]) -> InputContainer:
+    return av.open(url, "r", container_format, options, timeout=(OPEN_SECONDS, READ_SECONDS), metadata_errors="ignore")
+
+
+def _by_arrival(timing: StreamTiming, pieces: Iterator[Piece]) -> tuple[StreamTiming, Iterator[Piece]]:
+    return timed_by_arrival(timing, ((piece, time.monotonic_ns() // 1000) for piece in pieces))
 
 
 class LiveCamera:
