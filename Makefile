@@ -56,6 +56,19 @@ $(addprefix bench-,accuracy masks networks recipes dust tracking bounds cluster 
 $(addprefix bench-,history gateway scale batches limits): bench-%: .venv/installed-dev
 	$(PYTHON) -m benchmarks.$*
 
+# Random scenes, beside release 0.1.0. SCENES passes options, such as SCENES="--count 20 --folder clips".
+BASELINE := 40cb8b3
+WITH_BASELINE = old=$$(mktemp -d) && trap 'rm -rf "$$old"' EXIT && \
+	git archive $(BASELINE) libs cli services training | tar -x -C "$$old" && \
+	$(PYTHON) -m benchmarks.$(1) --baseline-name 0.1.0 --baseline \
+	"env PYTHONPATH=$$(printf '%s:' $$old/libs $$old/cli $$old/services/*)$$old/training $(PYTHON) -m seamwatch_cli"
+
+bench-alarms bench-flow: bench-%: .venv/installed-dev
+	$(call WITH_BASELINE,$*) $(SCENES)
+
+bench-composed: .venv/installed-dev
+	$(call WITH_BASELINE,composed $(DATA)) $(SCENES)
+
 # The constraints are the versions that the tests last passed with.
 INSTALL := $(PYTHON) -m pip install --quiet --constraint constraints.txt
 

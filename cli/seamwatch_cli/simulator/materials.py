@@ -21,8 +21,6 @@ LARGEST_STONE = 0.3 * LUMP_LENGTHS[0]
 
 
 class Materials:
-    """Each method gets a generator of its own, so the order of the calls changes nothing."""
-
     shapes: tuple[str, ...] = (*LUMPS, *DRAW)
     countable = True
     """Whether the bed is sure to hold nothing that could be taken for a lump."""
@@ -43,9 +41,13 @@ class Materials:
         luma = shade * (self.grey * contrast / shade[body > 0.9].mean())
         return Sprite.cut(luma, body, NEUTRAL, self.light, rng.uniform(3, 9))
 
+    def backdrop(self, rng: np.random.Generator) -> Floats:
+        """Return an RGB picture of what is behind the conveyor."""
+        return surroundings(rng, SIZE)
+
     def surroundings(self, rng: np.random.Generator) -> Floats:
-        """Return an RGB picture of what is behind and beside the belt."""
-        picture, layout = surroundings(rng, SIZE), self.layout
+        """Return the backdrop with the conveyor's idlers and rails."""
+        picture, layout = self.backdrop(rng), self.layout
         along, across, _ = layout.locate(np.dstack(np.meshgrid(*(np.arange(side, dtype=np.float32) for side in SIZE))))
         beyond = (np.abs(across) - layout.width / 2) / layout.zoom
         phase = along / layout.zoom % rng.uniform(0.3, 0.6) / rng.uniform(0.04, 0.08)
