@@ -9,7 +9,7 @@ Priority = Literal["low", "medium", "high"]
 
 class AlarmKind(NamedTuple):
     rule: str | None
-    """The rule that must be on for it."""
+    """The attribute of `RuleSettings` that must be true for it: a rule, or `watches_belt`."""
     priority: Priority
 
 
@@ -18,7 +18,7 @@ ALARM_KINDS = {
     TEST: AlarmKind(None, "low"),
     "retention": AlarmKind("retention", "medium"),
     "blockage": AlarmKind("blockage", "high"),
-    "belt_stopped": AlarmKind("belt", "high"),
+    "belt_stopped": AlarmKind("watches_belt", "high"),
     "belt_slow": AlarmKind("belt", "medium"),
     "belt_empty": AlarmKind("belt", "low"),
     "oversize": AlarmKind("size", "medium"),

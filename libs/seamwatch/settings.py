@@ -172,7 +172,13 @@ class RuleSettings(Section):
 
     @property
     def watches_belt(self) -> bool:
-        return bool(self.belt or self.speed_advice)
+        """Whether `belt_stopped` is raised. Without it, a stopped belt would pass for a jam or for no load."""
+        return bool(self.retention or self.blockage or self.belt or self.speed_advice)
+
+    @property
+    def presence_labels(self) -> tuple[str, ...]:
+        """Each once, in the order of their bits in Modbus."""
+        return tuple(dict.fromkeys(self.presence.labels)) if self.presence else ()
 
 
 class ClassSettings(Section):

@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 from urllib.parse import quote, urlsplit
 
-from pydantic import BeforeValidator, Field, PrivateAttr, field_validator, model_validator
+from pydantic import BeforeValidator, Field, PrivateAttr, ValidationInfo, field_validator, model_validator
 
-from seamwatch.alarm_kinds import ALARM_KINDS, Priority
+from seamwatch.alarm_kinds import ALARM_KINDS, PRESENCE, Priority, scope_name
 from seamwatch.control_settings import LAST_SLOT, Calendar, ConsoleSettings, EvidenceSettings, GatewaySettings
 from seamwatch.errors import SeamwatchError
 from seamwatch.hardware import Device
@@ -39,8 +39,8 @@ class Camera(CameraSettings):
 
     @model_validator(mode="after")
     def _drive_has_its_rule(self) -> Self:
-        if "drive" in self.inputs and not self.rules.belt:
-            raise ValueError("needs the `belt` rule for its `drive` input")
+        if "drive" in self.inputs and not self.rules.watches_belt:
+            raise ValueError("needs `retention`, `blockage`, `belt` or `speed_advice` for its `drive` input")
         return self
 
     @field_validator("id")
@@ -97,9 +97,11 @@ class Site(Calendar):
 
     @field_validator("priorities")
     @classmethod
-    def _name_alarms(cls, priorities: dict[str, Priority]) -> dict[str, Priority]:
-        if unknown := priorities.keys() - ALARM_KINDS.keys():
-            raise ValueError(f"names {min(unknown)!r}, which is none of {', '.join(ALARM_KINDS)}")
+    def _name_alarms(cls, priorities: dict[str, Priority], info: ValidationInfo) -> dict[str, Priority]:
+        labels = {label for camera in info.data.get("cameras", ()) for label in camera.rules.presence_labels}
+        known = [*ALARM_KINDS, *(scope_name(PRESENCE, label) for label in sorted(labels))]
+        if unknown := priorities.keys() - known:
+            raise ValueError(f"names {min(unknown)!r}, which is none of {', '.join(known)}")
         return priorities
 
     @field_validator("gateway", mode="before")

@@ -12,7 +12,7 @@ from seamwatch_rules.usual import Usual
 def resettle(memory: Memory, before: CameraSettings, after: CameraSettings, journal: Journal) -> None:
     old, new, fresh = before.rules, after.rules, Memory()
     for kind, facts in ALARM_KINDS.items():
-        if facts.rule and getattr(new, facts.rule) is None:
+        if facts.rule and not getattr(new, facts.rule):
             journal.clear("rule_removed", kind)
     if not new.speed_advice:
         memory.speed_advice.lose_sight(journal)
