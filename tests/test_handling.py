@@ -83,7 +83,6 @@ def test_a_shelving_expires(board, client):
         ("INVALID_ARGUMENT", client.Acknowledge, asking(who=" ")),
         ("INVALID_ARGUMENT", client.Acknowledge, asking("count")),
         ("FAILED_PRECONDITION", client.Acknowledge, asking("mask")),
-        ("FAILED_PRECONDITION", client.ReportDrive, api.DriveReport(camera="a", drive="DRIVE_STOPPED")),
         ("NOT_FOUND", lambda asked: next(client.GetEvidence(asked)), api.EvidenceRequest(event_id="../events")),
     ]:
         with pytest.raises(grpc.RpcError, match=code):

@@ -15,7 +15,9 @@ PATIENCE_SECONDS = 10
 
 
 def raise_test_alarm(site: Site, camera: str, kind: str, seconds: int, who: str | None) -> None:
-    asked = AlarmAction(camera=camera, kind=kind, seconds=seconds, who=who or getpass.getuser())
+    """`kind` may name one class, as `presence.bolt` does."""
+    whole, _, label = kind.partition(".")
+    asked = AlarmAction(camera=camera, kind=whole, label=label, seconds=seconds, who=who or getpass.getuser())
     with closing(Client(site)) as client:
         try:
             client.api.RaiseTestAlarm(asked, PATIENCE_SECONDS, client.to_operate)

@@ -2,16 +2,16 @@
 
 import threading
 import time
-from contextlib import suppress
 
 import grpc
 
 from seamwatch.alarm_kinds import ALARM_KINDS
 from seamwatch.client import Client
 from seamwatch.errors import SeamwatchError
+from seamwatch.rule_states import doubt_rules
 from seamwatch.v1 import api_pb2 as api
 from seamwatch.v1.frames_pb2 import Drive
-from seamwatch.v1.status_pb2 import CameraStatus
+from seamwatch.v1.status_pb2 import Annunciation, CameraStatus
 from seamwatch_gateway.tags import Tag
 
 SILENCE_SECONDS = 1.5
@@ -52,6 +52,7 @@ class Feed:
         for field in ("quality", "advice", "belt", "age_seconds"):
             last.ClearField(field)
         last.fault = self._trouble
+        doubt_rules(last)
         return last
 
     def write(self, camera: str, tag: Tag, value: int, who: str) -> None:
@@ -62,10 +63,18 @@ class Feed:
                 report = api.DriveReport(camera=camera, drive=Drive.Name(value))
                 client.api.ReportDrive(report, CALL_SECONDS, client.to_operate)
                 return
-            for shown in self.status(camera).annunciations:
-                with suppress(ValueError):  # A later release's kind.
-                    if shown.needs_action and value >> list(ALARM_KINDS).index(shown.kind) & 1:
-                        seen = api.AlarmAction(camera=camera, kind=shown.kind, who=who, raised_us=shown.latest.time_us)
-                        client.api.Acknowledge(seen, CALL_SECONDS, client.to_operate)
+            for shown in _chosen(self.status(camera), tag, value):
+                if shown.needs_action:
+                    seen = api.AlarmAction(
+                        camera=camera, kind=shown.kind, label=shown.label, who=who, raised_us=shown.latest.time_us
+                    )
+                    client.api.Acknowledge(seen, CALL_SECONDS, client.to_operate)
         except grpc.RpcError as error:
             raise SeamwatchError(f"the API did not take the input: {error.details()}") from None
+
+
+def _chosen(status: CameraStatus, tag: Tag, bits: int) -> list[Annunciation]:
+    names = {name for bit, name in enumerate(tag.bit_labels or ALARM_KINDS) if bits >> bit & 1}
+    if tag.bit_labels:
+        return [each for whole in status.annunciations for each in whole.classes if each.label in names]
+    return [whole for whole in status.annunciations if whole.kind in names]

@@ -20,10 +20,9 @@ from seamwatch.server_settings import host_and_port, is_loopback
 from seamwatch.site import Camera, Site
 from seamwatch.v1.status_pb2 import CameraStatus
 from seamwatch_gateway.feed import Feed
-from seamwatch_gateway.tags import BLOCK, TAGS, tags_of, wrapped
+from seamwatch_gateway.tags import BLOCK, TAGS, UNKNOWN, class_tags, tags_of, wrapped
 
 READS, WRITES = (3, 4), (6, 16)
-UNKNOWN = 0xFFFF
 ANY_UNIT = 0
 _CLIENT: ContextVar[str] = ContextVar("client")
 
@@ -52,10 +51,10 @@ def require_safe(site: Site, settings: ModbusSettings) -> None:
         raise SeamwatchError("Modbus needs a `slot` on each camera that it is to show")
 
 
-def block_of(status: CameraStatus) -> list[int]:
+def block_of(camera: Camera, status: CameraStatus) -> list[int]:
     """Every slot has every tag, so a PLC's program does not depend on a camera's rules."""
     registers = [0] * BLOCK
-    for tag in TAGS:
+    for tag in (*TAGS, *class_tags(camera.rules.presence_labels)):
         if tag.register is None or tag.input:
             continue
         value: Any = wrapped(tag, tag.read(status))
@@ -81,7 +80,8 @@ class _Registers:
         if values:
             return await self._write(cameras.get(address // BLOCK), address % BLOCK, values)
         for slot in range(address // BLOCK, (address + count - 1) // BLOCK + 1) if function in READS else ():
-            block = block_of(self._feed.status(cameras[slot].id)) if slot in cameras else [0] * BLOCK
+            camera = cameras.get(slot)
+            block = block_of(camera, self._feed.status(camera.id)) if camera else [0] * BLOCK
             if slot == 0:
                 block[:2] = int(self._feed.is_linked), int(time.monotonic()) % 2**16
             registers[slot * BLOCK : (slot + 1) * BLOCK] = block

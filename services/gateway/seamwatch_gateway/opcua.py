@@ -42,7 +42,8 @@ def code_of(tag: Tag, value: Value, status: CameraStatus) -> int:
     explained = status.quality in (CameraStatus.QUALITY_OFFLINE, CameraStatus.QUALITY_BLIND)
     if value is None:
         return Code.BadNoData if code == Code.Good else code
-    if code == Code.Good or tag.name in ("Quality", "Fault", AGE.name) or (about_health and explained):
+    tells_quality = tag.name in ("Quality", "Fault", AGE.name) or tag.name.startswith("Rules.")
+    if code == Code.Good or tells_quality or (about_health and explained):
         return Code.Good
     if tag.name == "Advice":
         return Code.UncertainSubNormal
@@ -115,15 +116,15 @@ class Nodes:
     async def _show(self, camera: Camera, tags: list[Tag], status: CameraStatus) -> None:
         self._shown[camera.id], now = status, datetime.now(UTC)
         captured = from_us(status.frame_time_us) if status.quality == CameraStatus.QUALITY_GOOD else now
-        raised = {each.kind: from_us(each.latest.time_us) for each in status.annunciations if each.open}
+        shown = (each for whole in status.annunciations for each in (whole, *whole.classes))
+        raised = {(each.kind, each.label): from_us(each.latest.time_us) for each in shown if each.open}
         for tag in (tag for tag in tags if not tag.input):
             name, value = node_name(camera, tag), wrapped(tag, tag.read(status))
             if self._written.get(name) != (reading := (value, code_of(tag, value, status))):
                 self._written[name] = reading
                 variant = ua.Variant(EMPTY[tag.type] if value is None else value, ua.VariantType[tag.type])
-                source = (
-                    raised.get(tag.alarm or "", captured) if tag.name.endswith((".Active", ".Sequence")) else captured
-                )
+                marks_raising = tag.name.endswith((".Active", ".Sequence"))
+                source = raised.get((tag.alarm or "", tag.label), captured) if marks_raising else captured
                 data = ua.DataValue(variant, ua.StatusCode(reading[1]), SourceTimestamp=source, ServerTimestamp=now)
                 await self._server.write_attribute_value(_id(name), data)
 

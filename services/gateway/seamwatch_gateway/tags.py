@@ -1,13 +1,15 @@
 """A camera's tags: each one's name in OPC UA, its place in the camera's Modbus block, and the source of its value."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from functools import partial
+from dataclasses import dataclass, field
+from functools import lru_cache, partial
 from typing import Literal
 
-from seamwatch.alarm_kinds import ALARM_KINDS
+from seamwatch.alarm_kinds import ALARM_KINDS, PRESENCE
+from seamwatch.rule_reasons import REASONS
+from seamwatch.rule_states import RULES, rules_on
 from seamwatch.site import Camera
-from seamwatch.v1.status_pb2 import Annunciation, CameraStatus
+from seamwatch.v1.status_pb2 import Annunciation, CameraStatus, RuleStatus
 
 Value = bool | int | float | str | None
 """None is a value that is not known."""
@@ -16,7 +18,16 @@ Type = Literal["Boolean", "UInt16", "UInt32", "Float", "String"]
 BLOCK = 100
 """Registers for each slot. Block 0 is the gateway's own."""
 GANGUE_STATES = {"coal": 1, "mixed": 2, "gangue": 3}
-FIRST_SEQUENCE = 40
+FIRST_CLASS_FLAG, FIRST_SEQUENCE, FIRST_RULE = 32, 40, 60
+REGISTER_BITS = 16
+UNKNOWN = 0xFFFF
+REASON_NUMBERS = {reason: number for number, reason in enumerate(["", *REASONS])}
+FLAGS: dict[str, tuple[int, str, Callable[[Annunciation], Value]]] = {
+    "Active": (10, "An alarm is open, shelved or not", lambda a: a.open > 0),
+    "NeedsAction": (12, "Unacknowledged, and neither shelved nor covered by a blockage", lambda a: a.needs_action),
+    "Shelved": (14, "Shelved by an operator", lambda a: a.HasField("shelving")),
+    "Test": (16, "It is open only as a test", lambda a: a.open > 0 and a.latest.details.test),
+}
 
 
 @dataclass(frozen=True)
@@ -26,17 +37,22 @@ class Tag:
     register: int | None
     """Within the block. A UInt32 takes two, high word first."""
     description: str
-    read: Callable[[CameraStatus], Value] = lambda _: None
+    read: Callable[[CameraStatus], Value] = field(default=lambda _: None, compare=False)
     rule: str | None = None
+    """What a camera needs to have it: a rule that is on, or `watches_belt`."""
     bit: int | None = None
     scale: int = 1
     """What a Float is multiplied by in its register."""
     alarm: str | None = None
     input: Literal["drive", "acknowledge"] | None = None
+    label: str = ""
+    """The class of `alarm` that it is about."""
+    bit_labels: tuple[str, ...] = ()
+    """The classes that an input's bits stand for, where they are not kinds."""
 
 
-def _optional(field: str) -> Callable[[CameraStatus], Value]:
-    return lambda status: getattr(status, field) if status.HasField(field) else None
+def _optional(name: str) -> Callable[[CameraStatus], Value]:
+    return lambda status: getattr(status, name) if status.HasField(name) else None
 
 
 def _sized(size: str, status: CameraStatus) -> int:
@@ -47,16 +63,32 @@ def _of_alarm(kind: str, read: Callable[[Annunciation], Value], status: CameraSt
     return read(next((each for each in status.annunciations if each.kind == kind), Annunciation()))
 
 
+def _of_class(label: str, read: Callable[[Annunciation], Value], status: CameraStatus) -> Value:
+    def read_class(whole: Annunciation) -> Value:
+        never_raised = Annunciation(shelving=whole.shelving if whole.HasField("shelving") else None)
+        return read(next((each for each in whole.classes if each.label == label), never_raised))
+
+    return _of_alarm(PRESENCE, read_class, status)
+
+
+def _of_rule(rule: str, read: Callable[[RuleStatus], Value], status: CameraStatus) -> Value:
+    return read(next((each for each in status.rules if each.rule == rule), RuleStatus()))
+
+
+def _rule_tags() -> Iterator[Tag]:
+    states = "0 unknown, 1 working, 2 learning, 3 cannot tell. No alarm means all clear only at 1"
+    reasons = ", ".join(f"{number} {reason or 'none'}" for reason, number in REASON_NUMBERS.items())
+    for index, rule in enumerate(RULES):
+        state = partial(_of_rule, rule, lambda each: each.state)
+        reason = partial(_of_rule, rule, lambda each: REASON_NUMBERS.get(each.reason, UNKNOWN))
+        yield Tag(f"Rules.{rule}.State", "UInt16", FIRST_RULE + 2 * index, states, state, rule)
+        yield Tag(f"Rules.{rule}.Reason", "UInt16", FIRST_RULE + 2 * index + 1, reasons, reason, rule)
+
+
 def _alarm_tags() -> Iterator[Tag]:
-    flags: dict[str, tuple[int, str, Callable[[Annunciation], Value]]] = {
-        "Active": (10, "An alarm is open, shelved or not", lambda a: a.open > 0),
-        "NeedsAction": (12, "Unacknowledged, and neither shelved nor covered by a blockage", lambda a: a.needs_action),
-        "Shelved": (14, "Shelved by an operator", lambda a: a.HasField("shelving")),
-        "Test": (16, "It is open only as a test", lambda a: a.open > 0 and a.latest.details.test),
-    }
     for index, (kind, facts) in enumerate(ALARM_KINDS.items()):
         tag = partial(Tag, rule=facts.rule, alarm=kind)
-        for name, (register, description, read) in flags.items():
+        for name, (register, description, read) in FLAGS.items():
             yield tag(
                 f"Alarms.{kind}.{name}", "Boolean", register, description, partial(_of_alarm, kind, read), bit=index
             )
@@ -75,9 +107,9 @@ TAGS = (
     Tag("LumpsRetained", "UInt16", 5, "Standing still", lambda s: s.lumps_retained),
     Tag("Forward", "UInt32", 6, "Crossings in all", lambda s: s.forward, "count"),
     Tag("Backward", "UInt32", 8, "Crossings in all", lambda s: s.backward, "count"),
-    Tag("Belt", "UInt16", 20, "0 unknown, 1 running, 2 still", lambda s: s.belt, "belt"),
+    Tag("Belt", "UInt16", 20, "0 unknown, 1 running, 2 still", lambda s: s.belt, "watches_belt"),
     Tag("BeltSpeed", "Float", 21, "Metres a second", _optional("belt_metres_a_second"), "belt", scale=1000),
-    Tag("Drive", "UInt16", 22, "As last heard: 0 unknown, 1 running, 2 stopped", lambda s: s.drive, "belt"),
+    Tag("Drive", "UInt16", 22, "As last heard: 0 unknown, 1 running, 2 stopped", lambda s: s.drive, "watches_belt"),
     Tag(
         "GangueState",
         "UInt16",
@@ -92,17 +124,37 @@ TAGS = (
     Tag("Sizes.Large", "UInt32", 30, "Lumps in all", partial(_sized, "large"), "size"),
     Tag("Fault", "String", None, "Why the quality is not good", lambda s: s.fault),
     *_alarm_tags(),
+    *_rule_tags(),
     Tag("Inputs.Drive", "UInt16", 90, "Write every few seconds: 1 running, 2 stopped, 0 unknown", input="drive"),
     Tag("Inputs.Acknowledge", "UInt16", 91, "Write the bits of the alarms to acknowledge", input="acknowledge"),
 )
 
 
+@lru_cache(maxsize=1024)
+def class_tags(labels: tuple[str, ...]) -> tuple[Tag, ...]:
+    """A class's bit is its place in `labels`. Those past a register's bits are in OPC UA only."""
+    tags = []
+    for index, label in enumerate(labels):
+        stem = f"Alarms.{PRESENCE}.{label.replace('%', '%25').replace('/', '%2F')}"
+        tag, bit = partial(Tag, alarm=PRESENCE, label=label), index if index < REGISTER_BITS else None
+        for offset, (name, (_, description, read)) in enumerate(FLAGS.items()):
+            register = None if bit is None else FIRST_CLASS_FLAG + offset
+            tags.append(
+                tag(f"{stem}.{name}", "Boolean", register, description, partial(_of_class, label, read), bit=bit)
+            )
+        sequence = partial(_of_class, label, lambda a: a.sequence)
+        tags.append(tag(f"{stem}.Sequence", "UInt16", None, "Rises with each alarm", sequence))
+    if labels:
+        how = "Write the bits of the classes to acknowledge"
+        tags.append(Tag("Inputs.AcknowledgePresence", "UInt16", 92, how, input="acknowledge", bit_labels=labels))
+    return tuple(tags)
+
+
 def tags_of(camera: Camera) -> list[Tag]:
-    return [
-        tag
-        for tag in TAGS
-        if (tag.rule is None or getattr(camera.rules, tag.rule)) and (tag.input is None or tag.input in camera.inputs)
-    ]
+    rules = camera.rules
+    met = {None, *rules_on(rules), *(["watches_belt"] if rules.watches_belt else [])}
+    every = (*TAGS, *class_tags(rules.presence_labels))
+    return [tag for tag in every if tag.rule in met and (tag.input is None or tag.input in camera.inputs)]
 
 
 def node_name(camera: Camera, tag: Tag) -> str:

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
+from seamwatch.rule_states import doubt_rules, rules_on
 from seamwatch.site import Camera, Site
 from seamwatch.times import SECOND
 from seamwatch.v1.events_pb2 import Event
@@ -100,6 +101,7 @@ class Board:
         status.quality, status.fault = _quality(row, now_us), _stage_fault(row, now_us) or status.fault
         if status.quality != CameraStatus.QUALITY_GOOD:
             status.advice, status.belt = CameraStatus.ADVICE_UNKNOWN, CameraStatus.BELT_UNKNOWN
+            doubt_rules(status, rules_on(camera.rules))
         row.handling.annotate(status, self._priorities, now_us)
         return status
 

@@ -7,7 +7,7 @@ import grpc
 
 from seamwatch.times import now_us
 from seamwatch.v1 import api_pb2 as api
-from seamwatch.v1.status_pb2 import CameraStatus
+from seamwatch.v1.status_pb2 import Annunciation, CameraStatus, RuleStatus
 from seamwatch_storage.api.calls import Calls, Context
 from seamwatch_storage.evidence.folder import CLIP, PICTURE
 
@@ -37,9 +37,9 @@ class LiveCalls(Calls):
         shown = [each for status in cameras for each in status.annunciations]
         return api.ActiveAlarmsResponse(
             alarms=sorted((alarm for status in cameras for alarm in status.alarms), key=lambda alarm: alarm.time_us),
-            uncertain_cameras=[status.camera for status in cameras if status.quality != CameraStatus.QUALITY_GOOD],
+            uncertain_cameras=[status.camera for status in cameras if _is_uncertain(status)],
             annunciations=sorted(
-                (a for a in shown if a.needs_action or a.HasField("shelving") or (a.open and not a.covered)),
+                (each for each in shown if _is_listed(each)),
                 key=lambda each: (not each.needs_action, -each.priority, -each.latest.time_us),
             ),
         )
@@ -58,3 +58,13 @@ class LiveCalls(Calls):
         with self._stream_slot(context), path.open("rb") as file:
             while data := file.read(CHUNK_BYTES):
                 yield api.EvidenceChunk(data=data)
+
+
+def _is_uncertain(status: CameraStatus) -> bool:
+    cannot_tell = any(rule.state == RuleStatus.STATE_CANNOT_TELL for rule in status.rules)
+    return cannot_tell or status.quality != CameraStatus.QUALITY_GOOD
+
+
+def _is_listed(shown: Annunciation) -> bool:
+    is_open = shown.open > 0 and not shown.covered
+    return is_open or shown.needs_action or shown.HasField("shelving") or any(map(_is_listed, shown.classes))

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 import grpc
 
-from seamwatch.alarm_kinds import ACKNOWLEDGED, ALARM_KINDS, SHELVED, TEST, TEST_ALARM, UNSHELVED
+from seamwatch.alarm_kinds import ACKNOWLEDGED, ALARM_KINDS, PRESENCE, SHELVED, TEST, TEST_ALARM, UNSHELVED, scope_name
 from seamwatch.errors import SeamwatchError
 from seamwatch.rpc import bearer, presents
 from seamwatch.times import now_us
@@ -26,14 +26,13 @@ INVALID = grpc.StatusCode.INVALID_ARGUMENT
 class OperatingCalls(Calls):
     def Acknowledge(self, request: api.AlarmAction, context: Context) -> Event:
         details = self._checked(request, request.kind, context)
-        [status] = self._board.statuses(now_us(), [request.camera])
-        shown = {each.kind: each for each in status.annunciations if each.HasField("latest")}
-        if request.kind not in shown:
-            context.abort(grpc.StatusCode.FAILED_PRECONDITION, f"the camera has raised no {request.kind} alarm")
+        shown = {name: each for name, each in self._shown(request.camera).items() if each.HasField("latest")}
+        if (asked := scope_name(request.kind, request.label)) not in shown:
+            context.abort(grpc.StatusCode.FAILED_PRECONDITION, f"the camera has raised no {asked} alarm")
         covered = shown.get("retention")
         if request.kind == "blockage" and covered and not shown["blockage"].latest.details.test:
             self._acknowledge(covered, 0 if covered.covered else shown["blockage"].latest.time_us, details, context)
-        return self._acknowledge(shown[request.kind], request.raised_us, details, context)
+        return self._acknowledge(shown[asked], request.raised_us, details, context)
 
     def Shelve(self, request: api.AlarmAction, context: Context) -> Event:
         details = self._checked(request, request.kind, context)
@@ -54,13 +53,18 @@ class OperatingCalls(Calls):
 
     def ReportDrive(self, request: api.DriveReport, context: Context) -> api.DriveReport:
         self._require_right(context)
-        if not self._camera(request.camera, context).rules.belt:
-            context.abort(grpc.StatusCode.FAILED_PRECONDITION, "the camera has no `belt` rule, which alone reads this")
+        if not self._camera(request.camera, context).rules.watches_belt:
+            context.abort(grpc.StatusCode.FAILED_PRECONDITION, "none of the camera's rules watches the belt")
         if request.drive not in (DRIVE_UNKNOWN, DRIVE_RUNNING, DRIVE_STOPPED):
             context.abort(INVALID, "`drive` is not one of the known states")
         with _relaying(context):
             self._backing.tell(Input(camera=request.camera, time_us=now_us(), drive=request.drive))
         return request
+
+    def _shown(self, camera: str) -> dict[str, Annunciation]:
+        [status] = self._board.statuses(now_us(), [camera])
+        every = (each for whole in status.annunciations for each in (whole, *whole.classes))
+        return {scope_name(each.kind, each.label): each for each in every}
 
     def _acknowledge(self, shown: Annunciation, seen_us: int, details: Details, context: Context) -> Event:
         """The first acknowledgement stands. One of an earlier alarm leaves a later one unacknowledged."""
@@ -80,15 +84,19 @@ class OperatingCalls(Calls):
 
     def _checked(self, request: api.AlarmAction, kind: str, context: Context) -> Details:
         self._require_right(context)
-        self._camera(request.camera, context)
+        camera, label = self._camera(request.camera, context), request.label
         who, why = request.who.strip(), request.why.strip()
         if kind not in ALARM_KINDS:
             context.abort(INVALID, f"`kind` must be one of {', '.join(ALARM_KINDS)}")
+        is_watched = kind == PRESENCE and label in camera.rules.presence_labels
+        # A class that has left the site file may still wait for its acknowledgement.
+        if label and not is_watched and scope_name(kind, label) not in self._shown(camera.id):
+            context.abort(INVALID, "`label` goes with the kind `presence`, and must be one of that rule's `labels`")
         if not 0 < len(who) <= LONGEST_NAME or len(why) > LONGEST_REASON or re.search(r"[\x00-\x1f]", who + why):
             context.abort(
                 INVALID, f"give `who` in 1 to {LONGEST_NAME} characters, and `why` in {LONGEST_REASON}, on a line"
             )
-        return Details(alarm=kind, who=who, why=why)
+        return Details(alarm=kind, label=label, who=who, why=why)
 
     def _require_right(self, context: Context) -> None:
         """With no token at all, the server is on loopback and open."""
