@@ -9,6 +9,7 @@ import jinja2
 from seamwatch.control_settings import Calendar
 from seamwatch.errors import SeamwatchError
 from seamwatch.histogram import size_histogram
+from seamwatch.rule_reasons import REASONS
 from seamwatch.sheets import sheet
 from seamwatch.site import SITE_SUFFIXES, load_site
 from seamwatch.times import SECOND, from_us, now_us
@@ -47,6 +48,7 @@ def report(place: Path, out: Path, at: str | None, since: str | None, until: str
         unfinished=end > now_us(),
         figures=figures,
         names=names,
+        reasons=REASONS,
         step_minutes=step // MINUTE,
         times=[local(time, "%H:%M" if step <= 30 * MINUTE else "%m-%d %H:%M") for time in range(start, end, step)],
         forward=forward,

@@ -9,6 +9,7 @@ import cv2
 
 from seamwatch.control_settings import Calendar
 from seamwatch.errors import SeamwatchError, describe
+from seamwatch.rule_states import doubt_rules, rules_on
 from seamwatch.site import Site
 from seamwatch.times import now_us
 from seamwatch.v1.status_pb2 import CameraStatus
@@ -50,6 +51,7 @@ def run(
             _run_until_done(pipeline, channels, room, live=live)
         room.collector.work(time.time(), finishing=True)
         cpu_seconds = {**pipeline.stopwatch.seconds, "total": time.process_time() - cpu_began}
+        _note_rule_states(site, channels, tallies)
         summary = write_summary(results, tallies, time.monotonic() - began, cpu_seconds)
         if summary["frames"]:
             print_summary(summary, results)
@@ -73,6 +75,14 @@ def _open_channels(
         if not stored.recording and stored.camera not in tallies:
             close_alarms(stored, "camera_removed", results)
     return channels, tallies
+
+
+def _note_rule_states(site: Site, channels: list[Channel], tallies: dict[str, Tally]) -> None:
+    statuses = {channel.camera.id: channel.status() for channel in channels}
+    for camera in site.cameras:
+        status = statuses.get(camera.id, CameraStatus())
+        doubt_rules(status, rules_on(camera.rules))
+        tallies[camera.id].rules = status.rules
 
 
 def _run_until_done(pipeline: Pipeline, channels: list[Channel], room: ControlRoom, *, live: bool) -> None:

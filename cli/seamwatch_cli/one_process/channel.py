@@ -2,7 +2,7 @@
 
 import dataclasses
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 
@@ -12,7 +12,7 @@ from seamwatch.site import Camera, Site
 from seamwatch.times import SECOND, now_us, to_us
 from seamwatch.v1.events_pb2 import Event, RulesState
 from seamwatch.v1.frames_pb2 import FrameRecord, Recording
-from seamwatch.v1.status_pb2 import CameraStatus
+from seamwatch.v1.status_pb2 import CameraStatus, RuleStatus
 from seamwatch.v1.tracks_pb2 import TrackerState
 from seamwatch_cli.annotate import Annotator
 from seamwatch_cli.one_process.control_room import ControlRoom
@@ -43,6 +43,8 @@ class Tally:
     device: str | None = None
     finished: bool = False
     fault: str = ""
+    rules: Sequence[RuleStatus] = ()
+    """Their states when the run ended."""
 
 
 @dataclass(eq=False)

@@ -1,13 +1,18 @@
 """What a run found, as summary.json and for people."""
 
 import json
+from collections import defaultdict
+from collections.abc import Iterator
 from typing import Any
 
 from rich.table import Table
 
 from seamwatch import __version__
+from seamwatch.alarm_kinds import CANNOT_TELL, PRESENCE
 from seamwatch.events import event_line
+from seamwatch.rule_reasons import REASONS
 from seamwatch.v1.events_pb2 import Event
+from seamwatch.v1.status_pb2 import RuleStatus
 from seamwatch_cli.one_process.channel import Tally
 from seamwatch_cli.one_process.results import EVENT_LINES, Results
 from seamwatch_cli.terminal import out, say
@@ -45,7 +50,24 @@ def _camera_summary(camera: str, tally: Tally, store: Store) -> dict[str, Any]:
         "count_by_label": [{"label": t.label, "direction": t.direction, "count": t.crossings} for t in totals],
         "events": store.tally(own),
         "active_alarms": [event_line(alarm) for alarm in store.open_alarms(own)],
+        "rules": {each.rule: {"state": _state_name(each), "reason": each.reason or None} for each in tally.rules},
     }
+
+
+def _state_name(rule: RuleStatus) -> str:
+    return RuleStatus.State.Name(rule.state).removeprefix("STATE_").lower()
+
+
+def _not_working(camera: str, rules: dict[str, dict[str, str]]) -> Iterator[str]:
+    """Rules that share a state and a reason share a sentence."""
+    groups = defaultdict(list)
+    for rule, facts in rules.items():
+        if facts["state"] != "working":
+            groups[facts["state"], facts["reason"]].append(rule)
+    for (state, reason), names in groups.items():
+        verb = "had not finished learning" if state == "learning" else "could not tell"
+        why = f": {REASONS.get(reason, reason)}" if reason else ""
+        yield f"On {camera}, {', '.join(names)} {verb}{why}."
 
 
 def print_summary(summary: dict[str, Any], results: Results) -> None:
@@ -61,6 +83,8 @@ def print_summary(summary: dict[str, Any], results: Results) -> None:
     for camera, facts in summary["cameras"].items():
         if facts["active_alarms"]:
             say(f"Still active on {camera}: {', '.join(alarm['kind'] for alarm in facts['active_alarms'])}.")
+        for sentence in _not_working(camera, facts["rules"]):
+            say(sentence)
         if facts["frames_thinned"]:
             say(f"The computer was overloaded, and left out {facts['frames_thinned']} frames of {camera}.")
     pace = f"{summary['seconds']:.1f} s, {summary['cpu_ms_a_frame']['total']:.1f} ms of CPU time each"
@@ -72,5 +96,8 @@ def announce(event: Event) -> None:
     if event.kind not in ("count", "size"):
         line = event_line(event)
         when = line["time"][:19] + "Z" if line["offset"] is None else f"{line['offset']:8.2f} s"
-        what = " ".join(filter(None, [event.kind, line["state"], event.details.value, event.details.alarm]))
-        say(f"{when}  {event.camera}  {what}" + (f" ({event.details.reason})" if event.details.reason else ""))
+        details = event.details
+        # A clear has only its subject to name the rule or the class.
+        about = event.subject if event.kind in (CANNOT_TELL, PRESENCE) else details.alarm and details.label
+        what = " ".join(filter(None, [event.kind, line["state"], details.value, details.alarm, about]))
+        say(f"{when}  {event.camera}  {what}" + (f" ({details.reason})" if details.reason else ""))

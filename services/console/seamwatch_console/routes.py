@@ -29,6 +29,7 @@ TREND_STEPS = 48
 class Action(BaseModel):
     camera: str
     kind: str
+    label: str = ""
     who: str = ""
     why: str = ""
     seconds: int = Field(0, ge=0, lt=2**32)

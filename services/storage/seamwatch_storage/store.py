@@ -183,19 +183,18 @@ class Store:
             rows = connection.execute(query.group_by("millimetres", "value")).mappings()
             return sorted(SizeTally(int(row["millimetres"] or 0), row["value"], row["lumps"]) for row in rows)
 
-    def alarms_during(
-        self, cameras: Sequence[str], since_us: int, until_us: int
-    ) -> list[tuple[str, str, int, int | None]]:
-        """Return camera, kind, and the times raised and cleared, of each alarm that was open within a period."""
+    def alarms_during(self, cameras: Sequence[str], since_us: int, until_us: int) -> list[tuple[Event, int | None]]:
+        """Return each alarm that was open within a period, with the time at which it cleared."""
         clear = events.alias()
         query = (
-            select(events.c.camera, events.c.kind, events.c.time_us, clear.c.time_us)
+            select(events, clear.c.time_us.label("cleared_us"))
             .outerjoin(clear, clear.c.clears == events.c.id)
             .where(events.c.state == "raised", *Selection(cameras, (), None, until_us).conditions())
             .where(func.coalesce(clear.c.time_us, until_us) > since_us)
         )
         with self._engine.connect() as connection:
-            return list(connection.execute(query.order_by(events.c.time_us)).all())
+            rows = connection.execute(query.order_by(events.c.time_us)).mappings()
+            return [(_event(row), row["cleared_us"]) for row in rows]
 
     def camera_spans(self) -> dict[str, tuple[int, int]]:
         """Return the times of each camera's first and last events."""

@@ -44,6 +44,6 @@ export function history() {
 function row(event) {
   const state = event.state === "STATE_UNSPECIFIED" ? "" : word(event.state);
   const evidence = event.state === "STATE_RAISED" && el("button", { onclick: () => showEvidence(event) }, word("evidence"));
-  const cells = [siteTime(event.time_us), cameraName(event.camera), `${word(event.kind)} ${state}`, describe(event.details), evidence];
+  const cells = [siteTime(event.time_us), cameraName(event.camera), `${word(event.kind)} ${state}`, describe(event), evidence];
   return el("tr", {}, cells.map((cell) => el("td", {}, cell)));
 }

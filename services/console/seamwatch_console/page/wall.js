@@ -1,12 +1,12 @@
 // The wall of cameras, or one of them large.
 
+import { byClass, byUrgency } from "./alarms.js";
 import { el, repeat } from "./dom.js";
 import { drawBox, drawPath, drawPicture, fetchPictures } from "./picture.js";
 import { site } from "./server.js";
-import { word } from "./words.js";
+import { alarmName, ruleName, word } from "./words.js";
 
 const [MOVING, ALARMED, GEOMETRY] = ["#c9dcf0", "#ff3b3b", "#ffffff99"];
-const RANKS = { PRIORITY_HIGH: 3, PRIORITY_MEDIUM: 2, PRIORITY_LOW: 1 };
 
 export function wall(signal, chosen) {
   const only = site.cameras.filter((camera) => camera.id === chosen);
@@ -30,23 +30,24 @@ export function wall(signal, chosen) {
 
 function tile(camera, large) {
   const [canvas, doubt, alarm] = [el("canvas"), el("div", { class: "doubt" }), el("span")];
-  const facts = el("p", { class: "facts faint" });
+  const [facts, rules] = [el("p", { class: "facts faint" }), el("p", { class: "rules faint", hidden: true })];
   const node = el("a", { class: "tile", href: large ? "#wall" : `#wall/${encodeURIComponent(camera.id)}` },
     el("p", { class: "title" }, el("strong", { title: camera.name ?? camera.id }, camera.name ?? camera.id), alarm),
-    el("div", { class: "screen" }, canvas, doubt), facts);
+    el("div", { class: "screen" }, canvas, doubt), facts, rules);
 
   function showStatus() {
     const status = site.statuses.get(camera.id) ?? { quality: "QUALITY_UNKNOWN", fault: "", annunciations: [] };
-    const [first] = status.annunciations
-      .filter((each) => each.open && !each.covered && !each.shelving)
-      .sort((a, b) => b.needs_action - a.needs_action || RANKS[b.priority] - RANKS[a.priority]);
+    const [first] = byClass(status.annunciations).filter((each) => each.open && !each.covered && !each.shelving).sort(byUrgency);
     node.className = first ? `tile alarmed ${first.priority} ${first.needs_action ? "needs-action" : ""}` : "tile";
-    alarm.textContent = first ? [first.latest.details?.test && word("is_test"), word(first.kind)].filter(Boolean).join(" ") : "";
+    alarm.textContent = first ? [first.latest.details?.test && word("is_test"), alarmName(first)].filter(Boolean).join(" ") : "";
     doubt.hidden = status.quality === "QUALITY_GOOD";
     if (doubt.dataset.shown !== (doubt.dataset.shown = status.quality + status.fault)) {
       doubt.replaceChildren(el("b", {}, word(status.quality)), el("span", {}, word(status.fault)));
     }
     facts.textContent = doubt.hidden ? factsOf(camera, status).join("  ·  ") : "";
+    // With any other quality, the hatching already says why nothing works.
+    rules.textContent = ["QUALITY_GOOD", "QUALITY_ENDED"].includes(status.quality) ? notWorking(status.rules).join("\n") : "";
+    rules.hidden = !rules.textContent;
   }
 
   function showPicture(picture) {
@@ -55,14 +56,32 @@ function tile(camera, large) {
     drawPicture(canvas, picture.image);
     drawPath(canvas, camera.zone ?? [], GEOMETRY, { closed: true, dashed: true });
     drawPath(canvas, camera.rules.count?.line ?? [], GEOMETRY, { dashed: true });
-    const { boxes, scores, threshold } = picture.detections;
-    scores.forEach((score, index) => score >= threshold && drawBox(canvas, boxes.slice(4 * index, 4 * index + 4), MOVING));
+    for (const box of sureBoxes(camera, picture.detections)) drawBox(canvas, box, MOVING);
     for (const { kind, details } of site.statuses.get(camera.id)?.alarms ?? []) {
       if (["retention", "blockage"].includes(kind) && details.box.length) drawBox(canvas, details.box, ALARMED);
     }
   }
 
   return { node, showStatus, showPicture };
+}
+
+function sureBoxes(camera, { boxes, scores, classes, labels, threshold, width, height }) {
+  return scores.flatMap((score, index) => {
+    const { min_score = threshold, min_size = 0 } = { ...camera, ...camera.classes?.[labels[classes[index]]] };
+    const [left, top, right, bottom] = boxes.slice(4 * index, 4 * index + 4);
+    const size = Math.max(((right - left) * width) / height, bottom - top);
+    return score >= min_score && size >= min_size ? [[left, top, right, bottom]] : [];
+  });
+}
+
+/** Rules that share a state and a reason share a line. */
+function notWorking(rules) {
+  const lines = new Map();
+  for (const { rule, state, reason } of rules.filter((each) => each.state !== "STATE_WORKING")) {
+    const why = [word(state), word(reason)].filter(Boolean).join(" · ");
+    lines.set(why, [...(lines.get(why) ?? []), ruleName(rule)]);
+  }
+  return [...lines].map(([why, names]) => `${names.join(", ")}: ${why}`);
 }
 
 function factsOf({ rules }, status) {

@@ -8,7 +8,7 @@ const WORDS = {
   lost: ["No connection to Seamwatch. Nothing here is current.", "与 Seamwatch 的连接已中断，页面内容不是实时数据。"],
 
   alarms: ["Alarms", "报警"], no_alarms: ["No alarms.", "无报警。"],
-  uncertain: ["Not watched now, so their alarms are unknown:", "以下摄像机当前未在监测，报警状态未知："],
+  uncertain: ["Not fully watched now, so alarms may be missing:", "以下摄像机当前未得到完整监测，可能漏报："],
   acknowledge: ["Acknowledge", "确认"], shelve: ["Shelve", "搁置"], unshelve: ["Unshelve", "取消搁置"],
   why: ["Why", "原因"], how_long: ["For how long", "时长"], minutes: ["min", "分钟"], hours: ["h", "小时"], days: ["days", "天"],
   active: ["Active", "报警中"], ended: ["Ended", "已恢复"], shelved_until: ["Shelved until", "搁置至"], is_test: ["TEST", "测试"],
@@ -24,7 +24,24 @@ const WORDS = {
   camera_moved: ["Camera moved", "摄像机移位"], acknowledged: ["Acknowledged", "已确认"], shelved: ["Shelved", "已搁置"],
   unshelved: ["Unshelved", "已取消搁置"], test_alarm: ["Test", "测试"], count: ["Count", "计数"], size: ["Size", "粒度"],
   speed_advice: ["Speed advice", "调速建议"], gangue_state: ["Coal or gangue", "煤矸状态"], gap: ["Not analysed", "未分析"],
-  STATE_RAISED: ["raised", "触发"], STATE_CLEARED: ["cleared", "解除"],
+  STATE_RAISED: ["raised", "触发"], STATE_CLEARED: ["cleared", "解除"], cannot_tell: ["Cannot tell", "无法判断"],
+
+  rule_retention: ["Retention", "滞留检测"], rule_blockage: ["Blockage", "堵塞检测"], rule_count: ["Count", "计数"],
+  rule_belt: ["Belt", "皮带监测"], rule_speed_advice: ["Speed advice", "调速建议"], rule_size: ["Size", "粒度测量"],
+  rule_mask: ["Dust mask", "口罩检测"], rule_gangue: ["Gangue", "矸石检测"], rule_presence: ["Presence", "目标检测"],
+  rule_camera_blind: ["Picture check", "画面检查"], rule_camera_moved: ["Camera position", "移位检查"],
+  STATE_UNKNOWN: ["state unknown", "状态未知"], STATE_LEARNING: ["learning", "学习中"], STATE_CANNOT_TELL: ["cannot tell", "无法判断"],
+  rule_working: ["working again", "已恢复正常"],
+  no_picture: ["no usable picture", "没有可用画面"],
+  new_view: ["not enough of this view has been seen yet", "对该视角的观察时间还不够"],
+  no_motion: ["nothing has been seen to flow", "尚未看到物料流动"],
+  no_texture: ["the belt shows too little texture to tell running from stopped", "皮带纹理太少，分不清运行还是停止"],
+  no_landmarks: ["too little of the picture is fixed", "画面中固定的参照物太少"],
+  too_few_frames: ["too few frames a second for this speed", "帧率太低，跟不上当前带速"],
+  model_sees_nothing: ["objects pass that the model does not find", "有物体经过，但模型未识别到"],
+  no_material_class: ["the model has no class that counts as material", "模型中没有属于物料的类别"],
+  no_pixels: ["recorded detections have no picture", "检测记录不含画面"],
+  tracks_break: ["objects are being lost at the line", "目标在计数线处跟丢"],
 
   QUALITY_UNKNOWN: ["No data", "无数据"], QUALITY_STALE: ["Delayed", "数据滞后"], QUALITY_OFFLINE: ["Offline", "离线"],
   QUALITY_FAULT: ["Fault", "故障"], QUALITY_ENDED: ["Recording ended", "录像已结束"], QUALITY_BLIND: ["Blind", "画面不清"],
@@ -66,15 +83,28 @@ export const isChinese = (localStorage.language ?? navigator.language).startsWit
 /** What has no translation, such as a site's own class, is shown as it is. */
 export const word = (key) => (Object.hasOwn(WORDS, key) ? WORDS[key][Number(isChinese)] : key);
 
+const KNOWN_CLASSES = ["lump", "coal", "gangue", "no_mask", "mask_incorrect"];
+
+/** A site's own class may happen to be spelt like one of the page's words. */
+const className = (label) => (KNOWN_CLASSES.includes(label) ? word(label) : label);
+
+export const ruleName = (rule) => (Object.hasOwn(WORDS, `rule_${rule}`) ? word(`rule_${rule}`) : rule);
+
+export const alarmName = ({ kind, label }) => (label ? `${word(kind)} · ${className(label)}` : word(kind));
+
 export function switchLanguage() {
   localStorage.language = isChinese ? "en" : "zh";
   location.reload();
 }
 
-export function describe(details = {}) {
-  const words = [details.alarm, details.direction, details.label, details.value, details.reason].filter(Boolean).map(word);
+export function describe({ kind, subject, details: given }) {
+  // A clear has only its subject to name the rule or the class.
+  const details = { ...given };
+  if (subject !== "test" && kind === "cannot_tell") details.rule ||= subject;
+  if (subject !== "test" && kind === "presence") details.label ||= subject;
   return [
-    ...words,
+    word(details.alarm), word(details.direction), className(details.label), ruleName(details.rule),
+    word(details.value), word(details.reason),
     details.lumps && `${details.lumps} ${word("lumps")}`,
     details.millimetres && `${details.millimetres} mm`,
     details.share != null && `${Math.round(100 * details.share)}%`,
