@@ -10,10 +10,11 @@ import av
 from av.container import InputContainer
 
 from seamwatch.errors import SeamwatchError
-from seamwatch.times import SECOND, now_us
+from seamwatch.times import SECOND
 from seamwatch.v1.frames_pb2 import FrameRecord
 from seamwatch_ingest.arrivals import timed_by_arrival
 from seamwatch_ingest.demux import VideoTrack
+from seamwatch_ingest.host_clock import HOST_CLOCK
 from seamwatch_ingest.jpeg_stream import jpeg_pieces
 from seamwatch_ingest.stamper import Piece, Stamper, StreamTiming
 
@@ -84,6 +85,7 @@ class LiveCamera:
     def run(self, stop: threading.Event, *, give_up_on_login: bool) -> None:
         """Publish until told to stop. Giving up raises the refusal, and applies only to a login that never worked."""
         pause = FIRST_RETRY_SECONDS
+        stop.wait(HOST_CLOCK.seconds_to_settle())
         while not stop.is_set():
             began = time.monotonic()
             try:
@@ -106,7 +108,7 @@ class LiveCamera:
             silence = time.monotonic() - self._last_video
             if silence > SILENCE_SECONDS:
                 overdue = "the camera sends no video" if silence > KEYFRAME_SECONDS else ""
-                self._publish(self._stamper.no_video(self._fault or overdue, now_us()))
+                self._publish(self._stamper.no_video(self._fault or overdue, HOST_CLOCK.now_us()))
 
     def _stream(self, stop: threading.Event) -> None:
         with connect(self._url, self._default_fps) as (timing, pieces):
@@ -116,6 +118,6 @@ class LiveCamera:
                 if stop.is_set():
                     return
                 with self._lock:
-                    if record := self._stamper.frame(piece, now_us()):
+                    if record := self._stamper.frame(piece, HOST_CLOCK.now_us()):
                         self._last_video, self._fault, self._has_worked = time.monotonic(), "", True
                         self._publish(record)

@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from seamwatch.errors import describe
 from seamwatch.times import now_us
 from seamwatch.v1.frames_pb2 import Drive, FrameRecord
+from seamwatch_ingest.host_clock import HOST_CLOCK
 from seamwatch_ingest.live import LiveCamera
 from seamwatch_ingest.stamper import Stamper
 
@@ -98,7 +99,7 @@ class LiveFeed:
                 if record := self.take(0.2):
                     yield record
         if self.fault:
-            yield self._stamper.no_video(self.fault, now_us())
+            yield self._stamper.no_video(self.fault, HOST_CLOCK.now_us())
             yield self._stamper.end(self.fault)
 
     def _read(self, done: threading.Event) -> None:

@@ -15,9 +15,10 @@ from seamwatch.cluster.sharing import Sharing
 from seamwatch.errors import SeamwatchError
 from seamwatch.site import Camera
 from seamwatch.site_watch import SiteWatch
-from seamwatch.times import SECOND, now_us, rfc3339, to_us
+from seamwatch.times import SECOND, rfc3339, to_us
 from seamwatch.v1.frames_pb2 import FrameRecord, Recording
 from seamwatch_ingest.frames_log import FramesLog
+from seamwatch_ingest.host_clock import HOST_CLOCK
 from seamwatch_ingest.live_feed import LiveFeed
 from seamwatch_ingest.recordings import fingerprint, open_recording, read_records
 from seamwatch_ingest.stamper import Stamper
@@ -66,7 +67,7 @@ class _Ingest:
                     metrics.note_frames(camera.id, 1, record.time_us, live=True)
                     fault = _log_changes(camera.id, record, fault)
                 yield 0 if feed.has_more else 1
-        yield from frames.append(stamper.no_video(feed.fault, now_us()))
+        yield from frames.append(stamper.no_video(feed.fault, HOST_CLOCK.now_us()))
         raise SeamwatchError(feed.fault)
 
     def _publish_recording(self, path: Path, camera: Camera, frames: FramesLog, task: Task) -> Steps[None]:
@@ -108,7 +109,7 @@ class _Ingest:
 
 
 def _start_of(camera: Camera, last: FrameRecord) -> int:
-    start_us = to_us(camera.start_time) if camera.start_time else max(now_us(), last.time_us + 1)
+    start_us = to_us(camera.start_time) if camera.start_time else max(HOST_CLOCK.now_us(), last.time_us + 1)
     if start_us <= last.time_us:
         raise SeamwatchError(
             f"the recording starts before this camera's last frame, at {rfc3339(last.time_us)}: give it another id"
