@@ -10,7 +10,17 @@ from itertools import islice
 import av
 import numpy as np
 import pytest
-from helpers import SEAMWATCH, decode, number_of, numbered_pictures, read_events, read_summary, seamwatch, write_site
+from helpers import (
+    SEAMWATCH,
+    decode,
+    number_of,
+    numbered_pictures,
+    read_events,
+    read_summary,
+    seamwatch,
+    write_site,
+    write_video,
+)
 from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
@@ -21,6 +31,7 @@ from seamwatch.errors import SeamwatchError
 from seamwatch.images import jpeg
 from seamwatch.times import SECOND, now_us
 from seamwatch.v1.frames_pb2 import Packet
+from seamwatch_cli.simulator.camera import looping_camera
 from seamwatch_ingest.arrivals import timed_by_arrival
 from seamwatch_ingest.jpeg_stream import jpeg_pieces
 from seamwatch_ingest.live import connect
@@ -79,6 +90,19 @@ def test_raw_video_that_states_no_rate_is_timed_by_its_arrival():
     packets = [p for frame in [*map(av.VideoFrame.from_ndarray, noise), None] for p in encoder.encode(frame)]
     with http_camera(list(map(bytes, packets)), 15, "video/H265") as url, connect(url, 25) as (timing, _):
         assert timing.interval_us == pytest.approx(SECOND / 15, rel=0.15)
+
+
+def test_a_transport_stream_keeps_its_own_timestamps(tmp_path):
+    clip = write_video(tmp_path / "a.mp4", numbered_pictures(50), options={"bf": "0"})
+    with looping_camera(clip) as url, connect(url, 5) as (timing, pieces):
+        assert timing.interval_us == 40_000
+        assert np.diff([piece.pts_us for piece in islice(pieces, 5)]).tolist() == [40_000] * 4
+
+
+def test_a_camera_that_freezes_does_not_block(monkeypatch):
+    monkeypatch.setattr("seamwatch_ingest.live.READ_SECONDS", 0.2)
+    with camera(0.2) as url, pytest.raises(SeamwatchError, match="does not answer"), connect(url, 25) as (_, pieces):
+        list(pieces)
 
 
 @given(st.integers(1, 900))

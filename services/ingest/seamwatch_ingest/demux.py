@@ -45,7 +45,9 @@ class VideoTrack:
         self._codec = PASSED_THROUGH.get(context.name)
         traits = av.format.Flags(container.format.flags)
         is_raw = av.format.Flags.no_timestamps in traits or container.format.name.endswith(PICTURE_FORMATS)
-        rates = [context.framerate] if is_raw else [self.stream.average_rate, self.stream.guessed_rate]
+        # FFmpeg's guess comes last, since for a live H.264 stream it is the rate of fields.
+        coded = context.framerate
+        rates = [coded] if is_raw else [self.stream.average_rate, coded, self.stream.guessed_rate]
         stated = next((float(rate) for rate in rates if rate and 0.01 <= rate <= 1000), None)
         self.is_untimed = is_raw and stated is None
         """FFmpeg makes up timestamps for such a stream, at 25 frames a second."""
