@@ -1,8 +1,5 @@
 """Belts as pictures, measured as the detector measures them, with true boxes in place of a model's."""
 
-from collections import deque
-
-import av
 import cv2
 import numpy as np
 from box_belts import START, stamp_for
@@ -12,8 +9,9 @@ from seamwatch.v1.frames_pb2 import Detections
 from seamwatch.v1.tracks_pb2 import Observation
 from seamwatch_cli.simulator.belt import TEXELS, Belt, Placed, View
 from seamwatch_cli.simulator.textures import clouds
-from seamwatch_detector.decoder import Decoded, Frame
-from seamwatch_detector.sight import measure
+from seamwatch_detector.view_sampler import ViewSampler
+from seamwatch_rules.rules import Rules
+from seamwatch_tracker.tracker import Tracker
 
 SIZE, FPS, SPEED = (256, 144), 10, 0.6
 """The speed is in belt widths a second."""
@@ -31,7 +29,14 @@ class Rig:
     """A belt of fine coal. Each argument is a function of the time."""
 
     def __init__(
-        self, seed=0, pace=lambda _: 1, bare=never, spoil=lambda time, picture: picture, drive=never, size=SIZE
+        self,
+        seed=0,
+        pace=lambda _: 1,
+        bare=never,
+        spoil=lambda time, picture: picture,
+        drive=never,
+        size=SIZE,
+        radius=0.11,
     ):
         self._rng = rng = np.random.default_rng(seed)
         view = View(size, rng.uniform(0, 360), rng.uniform(0.55, 0.85), rng.uniform(-0.15, 0.15))
@@ -39,7 +44,11 @@ class Rig:
         shape = self.belt._surface.shape[1::-1]
         self._rubber = (70 * (1 + 0.03 * clouds(rng, shape, (shape[0], 12))))[..., None].repeat(3, axis=2)
         self._coal = self._rubber * (1 + 0.16 * clouds(rng, shape, (TEXELS / 20,) * 2))[..., None]
-        self._lump = self.belt.new_lump(1.6)
+        self._lump, self._radius = self.belt.new_lump(1.6), radius
+
+    @property
+    def on_belt(self):
+        return self.belt._on_belt > 0.5
 
     def calibration(self, width_mm=1000):
         corners = [
@@ -54,26 +63,38 @@ class Rig:
             travelled += SPEED * self._pace(time) / fps
             self.belt._surface = self._rubber if self._bare(time) else self._coal
             placed = [
-                Placed(self._lump, along, across, 0.11) for along, across in lumps(time, travelled) if abs(along) < 2
+                Placed(self._lump, along, across, self._radius)
+                for along, across in lumps(time, travelled)
+                if abs(along) < 2
             ]
             picture, boxes = self.belt.draw(travelled, placed)
             yield time, np.clip(self._spoil(time, picture), 0, 255).astype(np.uint8), boxes
 
-    def observe(self, seconds, lumps=lambda time, travelled: (), hidden=never, **settings):
-        stamp, earlier = stamp_for(fps=FPS, **settings), deque(maxlen=1)
-        for number, (time, picture, boxes) in enumerate(self.frames(seconds, lumps)):
+    def observe(self, seconds, lumps=lambda time, travelled: (), hidden=never, fps=FPS, **settings):
+        stamp, sampler = stamp_for(fps=fps, **settings), ViewSampler()
+        for number, (time, picture, boxes) in enumerate(self.frames(seconds, lumps, fps)):
             boxes = np.clip(boxes / (self.belt.view.size * 2), 0, 1)
             boxes = boxes[(boxes[:, 2:] - boxes[:, :2]).min(axis=1) > 0.03][: 0 if hidden(time) else None]
             found = Detections(width=1280, height=720, boxes=boxes.ravel(), labels=["lump"], threshold=0.5)
             found.MergeFrom(Detections(scores=[0.9] * len(boxes), classes=[0] * len(boxes)))
-            time_us = START + number * SECOND // FPS
+            time_us = START + number * SECOND // fps
             observation = Observation(time_us=time_us, stamp=stamp, detections=found, drive=int(self._drive(time)))
-            frame = av.VideoFrame.from_ndarray(picture, format="rgb24")
-            frame.key_frame = number % FPS == 0
-            if sight := measure(Decoded(observation, frame, earlier=tuple(earlier))):
-                observation.sight.CopyFrom(sight)
-            earlier.append(Frame(time_us, frame))
+            grey = cv2.resize(cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY), (160, 90), interpolation=cv2.INTER_AREA)
+            sampler.add(observation, grey, keyframe=number % fps == 0)
             yield observation
+
+
+def watch(observations):
+    """Return the events, and for each frame why each rule was not working."""
+    tracker, rules, events, states = Tracker(), Rules("belt"), [], []
+    for observation in observations:
+        events += rules.update(tracker.update(observation))
+        states.append({each.rule: each.reason for each in rules.status().rules})
+    return events, states
+
+
+def story(events):
+    return [" ".join(filter(None, [e.kind, e.details.reason or e.details.value])) for e in events]
 
 
 def riding(spacing=0.7):

@@ -21,7 +21,7 @@ from seamwatch_detector.detector import Fitted, Job, complete, detect, prepare
 from seamwatch_detector.engines import BoundEngine, Engine, agrees
 from seamwatch_detector.half_precision import to_half_precision
 from seamwatch_detector.model_store import BUNDLED, ModelStore
-from seamwatch_detector.pixels import upright_picture
+from seamwatch_detector.pixels import Pixels
 from seamwatch_detector.runtime import open_on_cpu
 
 
@@ -217,7 +217,7 @@ def test_half_precision_finds_the_same_lumps_and_a_graph_that_differs_is_noticed
 
 def test_nvdecs_pixel_format_reads_like_the_cpus_and_its_absence_is_said(tmp_path, flow_clip):
     frame = decode(ingest(flow_clip))[60].frame
-    wanted, found = (upright_picture(each, UPRIGHT, (320, 180)) for each in (frame, frame.reformat(format="nv12")))
+    wanted, found = (Pixels(each, UPRIGHT).rgb((320, 180)) for each in (frame, frame.reformat(format="nv12")))
     assert np.abs(found - wanted.astype(int)).max() <= 1
     if not shutil.which("nvidia-smi"):
         site = write_site(tmp_path, {"source": flow_clip}, decoder="nvdec")

@@ -11,7 +11,6 @@ from PIL import Image, ImageOps
 
 from seamwatch.v1.events_pb2 import Event
 from seamwatch_cli.audit.export import export
-from seamwatch_detector.pixels import upright_picture, upright_size
 from seamwatch_storage.evidence.picture import marked_picture
 
 STORED = np.zeros((256, 384, 3), np.uint8)
@@ -35,7 +34,7 @@ def displayed(a, b, c, d):
 
 def analysed(records):
     first = decode(records)[0]
-    return upright_picture(first.frame, first.orientation, upright_size(first.frame, first.orientation))
+    return first.pixels.rgb(first.pixels.size)
 
 
 def difference(picture, expected):

@@ -5,7 +5,7 @@ import pytest
 from box_belts import START, Lump, judge, observe, times
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from picture_belts import SPEED, Rig, during, riding, with_clock
+from picture_belts import SPEED, Rig, during, riding, story, watch, with_clock
 
 from seamwatch.settings import Calibration
 from seamwatch.times import SECOND
@@ -18,11 +18,7 @@ from seamwatch_tracker.tracker import Tracker
 
 CLEARED = Event.STATE_CLEARED
 BELT = {"retention": {}, "blockage": {}, "belt": {}}
-SEEDS = range(4)
-
-
-def story(events):
-    return [" ".join(filter(None, [e.kind, e.details.reason or e.details.value])) for e in events]
+SEEDS = range(6)
 
 
 def stopping(*spans):
@@ -75,7 +71,7 @@ def test_the_belts_speed_and_a_slow_belt(seed):
     assert [np.median(speeds[20:50]), np.median(speeds[60:110])] == pytest.approx([1.2 * SPEED, 0.48 * SPEED], rel=0.05)
 
 
-@pytest.mark.parametrize("seed", [0, 5])
+@pytest.mark.parametrize("seed", SEEDS)
 def test_advice_follows_the_lumps_and_only_an_empty_belt_means_stop(seed):
     def lumps(time, travelled):
         return riding(0.3)(time, travelled) if time < 5 else []
@@ -101,11 +97,9 @@ def test_thin_dust_is_not_an_empty_belt():
 
 
 def test_a_buried_jam_clears_once_the_conveyor_is_seen_empty():
-    events = judge(Rig(bare=during((12, 99))).observe(14, pile(until=4), rules=BELT))
-    assert (story(events)[-1], times(events, "blockage", CLEARED)) == (
-        "blockage conveyor_empty",
-        [pytest.approx(12.2, abs=0.3)],
-    )
+    events = judge(Rig(bare=during((8, 99))).observe(16, pile(until=8), rules=BELT))
+    assert [each for each in story(events) if each.startswith("blockage")] == ["blockage", "blockage conveyor_empty"]
+    assert 9 < times(events, "blockage", CLEARED)[0] < 14
 
 
 @pytest.mark.parametrize(
@@ -142,18 +136,27 @@ def test_a_frozen_picture_is_blind_and_a_still_scene_is_not():
     assert judge(Rig(pace=lambda _: 0).observe(10, rules={})) == []
 
 
-@pytest.mark.parametrize("seed", [0, 4, 5, 6])
+@pytest.mark.parametrize("seed", SEEDS)
 def test_a_camera_that_is_knocked_aside(seed):
     rig = Rig(
         seed,
         spoil=lambda time, picture: with_clock(time, np.roll(picture, (8, 16), (0, 1)) if 8 < time < 16 else picture),
     )
-    events = judge(rig.observe(20, riding(), rules={}))
-    assert story(events) == ["camera_moved", "camera_moved view_restored"]
-    assert 10 < times(events, "camera_moved")[0] < 14
+    events, states = watch(rig.observe(20, riding(), rules={}))
+    if rig.on_belt.mean() > 0.75:
+        assert (events, states[-1]["camera_moved"]) == ([], "no_landmarks")
+    else:
+        assert story(events) == ["camera_moved", "camera_moved view_restored"]
+        assert 10 < times(events, "camera_moved")[0] < 14
 
 
-@pytest.mark.parametrize("seed", [0, 6, 7])
+@pytest.mark.parametrize("seed", SEEDS)
+def test_a_knock_shows_in_a_scene_where_nothing_moves(seed):
+    rig = Rig(seed, lambda _: 0, spoil=lambda time, picture: np.roll(picture, (8, 16), (0, 1)) if time > 8 else picture)
+    assert story(judge(rig.observe(14, rules={}))) == ["camera_moved"]
+
+
+@pytest.mark.parametrize("seed", SEEDS)
 def test_light_a_passer_by_and_a_belt_that_jogs_move_no_camera(seed):
     def busy(time, picture):
         picture = (

@@ -14,7 +14,7 @@ from PIL import Image
 from seamwatch.errors import SeamwatchError
 from seamwatch.orientation import UPRIGHT
 from seamwatch.v1.frames_pb2 import FrameRecord, Packet
-from seamwatch_detector.pixels import upright_picture
+from seamwatch_detector.pixels import Pixels
 from seamwatch_ingest.video_file import VideoFile
 
 B_FRAMES = {"x264-params": "bframes=3:b-adapt=0:scenecut=0:qp=10"}
@@ -163,7 +163,7 @@ def test_scaling_from_the_planes_gives_the_colours_that_ffmpeg_does(pixels):
     smooth = cv2.resize(np.random.default_rng(0).integers(30, 220, (4, 5, 3), np.uint8), (642, 362))
     frame = av.VideoFrame.from_ndarray(smooth, format="rgb24").reformat(format=pixels)
     expected = cv2.resize(frame.to_ndarray(format="rgb24"), (160, 90), interpolation=cv2.INTER_AREA)
-    assert np.abs(upright_picture(frame, UPRIGHT, (160, 90)).astype(int) - expected).mean() < 2
+    assert np.abs(Pixels(frame, UPRIGHT).rgb((160, 90)).astype(int) - expected).mean() < 2
 
 
 @pytest.mark.parametrize(

@@ -119,7 +119,7 @@ def test_a_stopped_belt_stays_an_alarm_while_any_rule_watches_the_belt(left, sti
 
 
 def test_the_console_says_which_rules_do_not_work_and_why(room):
-    room.post([cannot_tell("blockage", "no_texture"), cannot_tell("count", "tracks_break", 1)], rules=MIXED_STATES)
+    room.post([cannot_tell("blockage", "no_texture"), cannot_tell("count", "too_few_frames", 1)], rules=MIXED_STATES)
     room.post(rules=MIXED_STATES[2:], camera="crew")
     page = room.page()
     line, card = page.locator(".tile .rules").first, page.locator(".alarm")
@@ -158,11 +158,11 @@ def test_a_runs_summary_gives_each_rules_last_state(tmp_path, monkeypatch, capsy
         "presence": {"state": "working", "reason": None},
     }
     assert cameras["gone"]["rules"]["mask"] == {"state": "cannot_tell", "reason": "no_picture"}
-    announce(cannot_tell("count", "tracks_break"))
+    announce(cannot_tell("count", "too_few_frames"))
     printed = capsys.readouterr().out.splitlines()
     assert [line for line in printed if line.startswith("On ")] == [
         f"On belt, retention had not finished learning: {REASONS['new_view']}.",
         f"On belt, blockage could not tell: {REASONS['no_texture']}.",
         f"On gone, mask, camera_blind, camera_moved could not tell: {REASONS['no_picture']}.",
     ]
-    assert printed[-1].endswith("belt  cannot_tell raised count (tracks_break)")
+    assert printed[-1].endswith("belt  cannot_tell raised count (too_few_frames)")

@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 
 from seamwatch.arrays import Picture
+from seamwatch.box_filter import sure_boxes
 from seamwatch.settings import CameraSettings
 from seamwatch.v1.frames_pb2 import Detections
 
@@ -28,9 +29,10 @@ def draw_box(picture: Picture, box: Sequence[float], text: str, colour: Colour) 
     draw_text(picture, text, (box[0], box[3]), colour)
 
 
-def draw_detections(picture: Picture, detections: Detections) -> None:
-    for box, score, label in zip(np.reshape(detections.boxes, (-1, 4)), detections.scores, detections.classes):
-        if score >= detections.threshold:
+def draw_detections(picture: Picture, detections: Detections, settings: CameraSettings) -> None:
+    boxes, sure = np.reshape(detections.boxes, (-1, 4)), sure_boxes(detections, settings)
+    for box, score, label, is_sure in zip(boxes, detections.scores, detections.classes, sure):
+        if is_sure:
             draw_box(picture, box.tolist(), f"{detections.labels[label]} {score:.2f}", BLUE)
 
 

@@ -65,7 +65,15 @@ def shrink(picture: Picture, size: Size) -> Picture:
 
 def halved(picture: Picture, least: Size) -> Picture:
     """Halve as often as `least` allows. OpenCV does that many times faster than it averages by any other factor."""
-    while picture.shape[1] >= 2 * least[0] and picture.shape[0] >= 2 * least[1]:
-        half = ((picture.shape[1] + 1) // 2, (picture.shape[0] + 1) // 2)
-        picture = cv2.resize(picture, half, interpolation=cv2.INTER_LINEAR)
+    while can_halve(picture, least):
+        picture = half_of(picture)
     return picture
+
+
+def can_halve(picture: Picture, least: Size) -> bool:
+    return picture.shape[1] >= 2 * least[0] and picture.shape[0] >= 2 * least[1]
+
+
+def half_of(picture: Picture) -> Picture:
+    half = ((picture.shape[1] + 1) // 2, (picture.shape[0] + 1) // 2)
+    return cv2.resize(picture, half, interpolation=cv2.INTER_LINEAR)

@@ -10,5 +10,5 @@ REASONS = {
     "model_sees_nothing": "objects pass that the model does not find",
     "no_material_class": "the model has no class that counts as material",
     "no_pixels": "recorded detections have no picture",
-    "tracks_break": "objects are being lost at the line",
+    "unsteady_view": "the whole picture moves, and not as a belt does",
 }

@@ -74,7 +74,7 @@ class KafkaSettings(Section):
     frames_hours: float = Field(48, gt=0)
     frames_gigabytes: float = Field(100, gt=0)
     tracks_days: float = Field(45, gt=0)
-    tracks_gigabytes: float = Field(60, gt=0)
+    tracks_gigabytes: float = Field(120, gt=0)
 
 
 class ClusterSettings(Section):

@@ -17,6 +17,7 @@ from seamwatch.v1.tracks_pb2 import TrackerState
 from seamwatch_cli.annotate import Annotator
 from seamwatch_cli.one_process.control_room import ControlRoom
 from seamwatch_cli.one_process.results import Results
+from seamwatch_cli.one_process.saved_views import SavedView
 from seamwatch_detector.model import Model
 from seamwatch_detector.model_store import ModelStore, require_classes
 from seamwatch_detector.previews import Previews
@@ -45,6 +46,7 @@ class Tally:
     fault: str = ""
     rules: Sequence[RuleStatus] = ()
     """Their states when the run ended."""
+    unable: dict[str, dict[str, float]] = field(default_factory=dict)
 
 
 @dataclass(eq=False)
@@ -58,6 +60,7 @@ class Channel:
     tally: Tally = field(default_factory=Tally)
     annotator: Annotator | None = None
     previews: Previews | None = None
+    saved_view: SavedView | None = None
 
     @property
     def is_live(self) -> bool:
@@ -73,7 +76,10 @@ class Channel:
         """A recording is always analysed from its start, and only what lies past its stored progress is added."""
         new_time = self.rules.time_us - self.stored.time_us
         if new_time > 0 and (events or now or (self.is_live and new_time > SAVE_EVERY)):
-            tracker, rules = self.tracker.save().SerializeToString(), self.rules.save().SerializeToString()
+            if self.saved_view:  # First, so that no stored stall lacks its patch.
+                self.saved_view.save(self.rules, now=now or any(event.state for event in events))
+            tracker = self.tracker.save().SerializeToString()
+            rules = self.rules.save(with_view=False).SerializeToString()
             self.stored = dataclasses.replace(
                 self.stored, time_us=self.rules.time_us, tracker_state=tracker, rules_state=rules
             )
@@ -100,6 +106,9 @@ def open_channel(
         )
         tracker = Tracker(TrackerState.FromString(stored.tracker_state) if stored.tracker_state else None)
         channel = Channel(camera, feed.records, tracker, _rules_of(stored), stored)
+        channel.saved_view = SavedView(results.folder, camera)
+        if stored.rules_state:
+            channel.saved_view.restore(channel.rules)
         channel.previews = Previews(camera.id, room.inputs, lambda picture: room.gallery.post(picture, now_us()))
     else:
         source = open_recording(location, camera)

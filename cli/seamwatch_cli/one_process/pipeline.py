@@ -15,8 +15,8 @@ from seamwatch_cli.annotate import PREVIEW_SIDE
 from seamwatch_cli.one_process.channel import Channel
 from seamwatch_cli.one_process.results import Results
 from seamwatch_detector.batcher import Batcher
-from seamwatch_detector.decoder import Decoder
 from seamwatch_detector.detector import Job, complete_each, prepare
+from seamwatch_detector.frame_reader import FrameReader
 from seamwatch_detector.model_store import ModelStore
 from seamwatch_storage.evidence.recent_footage import RecentFootage
 
@@ -64,7 +64,7 @@ class Pipeline:
                 thread.join(timeout=2)
 
     def _feed(self, channel: Channel, stop: threading.Event) -> None:
-        decoder = Decoder(on_gpu=self._on_gpu)
+        reader = FrameReader(on_gpu=self._on_gpu, lap=self.stopwatch.lap)
         try:
             for record in self.stopwatch.laps("ingest", channel.records(stop)):
                 if stop.is_set():
@@ -72,23 +72,21 @@ class Pipeline:
                 if self._footage:
                     self._footage.add(channel.camera.id, record)
                 if channel.is_live:
-                    for job in self._live_decoders.submit(self._decode, channel, decoder, record).result():
+                    for job in self._live_decoders.submit(self._decode, channel, reader, record).result():
                         channel.tally.thinned += self._batcher.put_thinning(channel, job)
                 else:
-                    for job in self._decode(channel, decoder, record):
+                    for job in self._decode(channel, reader, record):
                         self._batcher.put(channel, job)
         except Exception as error:
             self._batcher.put(channel, Job(Observation(end=End(fault=describe(error))), None))
 
-    def _decode(self, channel: Channel, decoder: Decoder, record: FrameRecord) -> list[Job]:
-        frames = list(decoder.push(record))
-        self.stopwatch.lap("decode")
+    def _decode(self, channel: Channel, reader: FrameReader, record: FrameRecord) -> list[Job]:
         jobs = []
-        for frame in frames:
+        for frame in reader.push(record):
             watched = channel.previews.side_wanted(now_us()) if channel.previews else 0
             side = PREVIEW_SIDE if channel.annotator else watched
             jobs.append(prepare(frame, self._models.for_settings, side, is_watched=watched > 0))
-        self.stopwatch.lap("scale")
+            self.stopwatch.lap("scale")
         return jobs
 
     def _detect(self, batch: list[tuple[Channel, Job]]) -> None:

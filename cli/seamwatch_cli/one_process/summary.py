@@ -51,6 +51,7 @@ def _camera_summary(camera: str, tally: Tally, store: Store) -> dict[str, Any]:
         "events": store.tally(own),
         "active_alarms": [event_line(alarm) for alarm in store.open_alarms(own)],
         "rules": {each.rule: {"state": _state_name(each), "reason": each.reason or None} for each in tally.rules},
+        "unable": tally.unable,
     }
 
 

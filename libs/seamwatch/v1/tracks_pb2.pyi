@@ -8,7 +8,7 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class Observation(_message.Message):
-    __slots__ = ("time_us", "stamp", "detections", "no_video", "end", "gap", "frames_offset", "sight", "drive")
+    __slots__ = ("time_us", "stamp", "detections", "no_video", "end", "gap", "frames_offset", "sight", "drive", "view", "repeated", "keyframe_checksums")
     TIME_US_FIELD_NUMBER: _ClassVar[int]
     STAMP_FIELD_NUMBER: _ClassVar[int]
     DETECTIONS_FIELD_NUMBER: _ClassVar[int]
@@ -18,6 +18,9 @@ class Observation(_message.Message):
     FRAMES_OFFSET_FIELD_NUMBER: _ClassVar[int]
     SIGHT_FIELD_NUMBER: _ClassVar[int]
     DRIVE_FIELD_NUMBER: _ClassVar[int]
+    VIEW_FIELD_NUMBER: _ClassVar[int]
+    REPEATED_FIELD_NUMBER: _ClassVar[int]
+    KEYFRAME_CHECKSUMS_FIELD_NUMBER: _ClassVar[int]
     time_us: int
     stamp: _frames_pb2.Stamp
     detections: _frames_pb2.Detections
@@ -27,7 +30,26 @@ class Observation(_message.Message):
     frames_offset: int
     sight: Sight
     drive: _frames_pb2.Drive
-    def __init__(self, time_us: _Optional[int] = ..., stamp: _Optional[_Union[_frames_pb2.Stamp, _Mapping]] = ..., detections: _Optional[_Union[_frames_pb2.Detections, _Mapping]] = ..., no_video: _Optional[_Union[_frames_pb2.NoVideo, _Mapping]] = ..., end: _Optional[_Union[_frames_pb2.End, _Mapping]] = ..., gap: _Optional[str] = ..., frames_offset: _Optional[int] = ..., sight: _Optional[_Union[Sight, _Mapping]] = ..., drive: _Optional[_Union[_frames_pb2.Drive, str]] = ...) -> None: ...
+    view: ViewSample
+    repeated: bool
+    keyframe_checksums: _containers.RepeatedScalarFieldContainer[int]
+    def __init__(self, time_us: _Optional[int] = ..., stamp: _Optional[_Union[_frames_pb2.Stamp, _Mapping]] = ..., detections: _Optional[_Union[_frames_pb2.Detections, _Mapping]] = ..., no_video: _Optional[_Union[_frames_pb2.NoVideo, _Mapping]] = ..., end: _Optional[_Union[_frames_pb2.End, _Mapping]] = ..., gap: _Optional[str] = ..., frames_offset: _Optional[int] = ..., sight: _Optional[_Union[Sight, _Mapping]] = ..., drive: _Optional[_Union[_frames_pb2.Drive, str]] = ..., view: _Optional[_Union[ViewSample, _Mapping]] = ..., repeated: _Optional[bool] = ..., keyframe_checksums: _Optional[_Iterable[int]] = ...) -> None: ...
+
+class ViewSample(_message.Message):
+    __slots__ = ("time_us", "jpeg", "width", "height", "shifts", "interval_us")
+    TIME_US_FIELD_NUMBER: _ClassVar[int]
+    JPEG_FIELD_NUMBER: _ClassVar[int]
+    WIDTH_FIELD_NUMBER: _ClassVar[int]
+    HEIGHT_FIELD_NUMBER: _ClassVar[int]
+    SHIFTS_FIELD_NUMBER: _ClassVar[int]
+    INTERVAL_US_FIELD_NUMBER: _ClassVar[int]
+    time_us: int
+    jpeg: bytes
+    width: int
+    height: int
+    shifts: bytes
+    interval_us: int
+    def __init__(self, time_us: _Optional[int] = ..., jpeg: _Optional[bytes] = ..., width: _Optional[int] = ..., height: _Optional[int] = ..., shifts: _Optional[bytes] = ..., interval_us: _Optional[int] = ...) -> None: ...
 
 class Sight(_message.Message):
     __slots__ = ("brightness", "detail", "high_detail", "peak_detail", "thumbnail", "keyframe_checksums", "motion")
@@ -88,7 +110,7 @@ class Confirmation(_message.Message):
     def __init__(self, id: _Optional[int] = ..., first_box: _Optional[_Iterable[float]] = ...) -> None: ...
 
 class TrackerState(_message.Message):
-    __slots__ = ("format", "time_us", "stamp", "frame_time_us", "next_id", "tracks", "galleries", "flow")
+    __slots__ = ("format", "time_us", "stamp", "frame_time_us", "next_id", "tracks", "galleries", "flow", "aspect")
     FORMAT_FIELD_NUMBER: _ClassVar[int]
     TIME_US_FIELD_NUMBER: _ClassVar[int]
     STAMP_FIELD_NUMBER: _ClassVar[int]
@@ -97,6 +119,7 @@ class TrackerState(_message.Message):
     TRACKS_FIELD_NUMBER: _ClassVar[int]
     GALLERIES_FIELD_NUMBER: _ClassVar[int]
     FLOW_FIELD_NUMBER: _ClassVar[int]
+    ASPECT_FIELD_NUMBER: _ClassVar[int]
     format: int
     time_us: int
     stamp: _frames_pb2.Stamp
@@ -105,4 +128,5 @@ class TrackerState(_message.Message):
     tracks: _containers.RepeatedScalarFieldContainer[float]
     galleries: _containers.RepeatedScalarFieldContainer[bytes]
     flow: _containers.RepeatedScalarFieldContainer[float]
-    def __init__(self, format: _Optional[int] = ..., time_us: _Optional[int] = ..., stamp: _Optional[_Union[_frames_pb2.Stamp, _Mapping]] = ..., frame_time_us: _Optional[int] = ..., next_id: _Optional[int] = ..., tracks: _Optional[_Iterable[float]] = ..., galleries: _Optional[_Iterable[bytes]] = ..., flow: _Optional[_Iterable[float]] = ...) -> None: ...
+    aspect: float
+    def __init__(self, format: _Optional[int] = ..., time_us: _Optional[int] = ..., stamp: _Optional[_Union[_frames_pb2.Stamp, _Mapping]] = ..., frame_time_us: _Optional[int] = ..., next_id: _Optional[int] = ..., tracks: _Optional[_Iterable[float]] = ..., galleries: _Optional[_Iterable[bytes]] = ..., flow: _Optional[_Iterable[float]] = ..., aspect: _Optional[float] = ...) -> None: ...

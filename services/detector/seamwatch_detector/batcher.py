@@ -41,8 +41,9 @@ class Batcher(Generic[Key]):
                 self._waiting -= 1
                 frames += not dropped.HasField("no_video")
                 following.gap = dropped.gap or following.gap
-                if dropped.HasField("sight") and not following.HasField("sight"):
-                    following.sight.CopyFrom(dropped.sight)
+                following.repeated &= dropped.repeated
+                if dropped.HasField("view") and not following.HasField("view"):
+                    following.view.CopyFrom(dropped.view)
             return frames
 
     def take(self, timeout: float) -> list[tuple[Key, Job]]:

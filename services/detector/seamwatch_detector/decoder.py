@@ -1,10 +1,9 @@
 """Turns a camera's records into frames in display order, and notes what could not be decoded."""
 
 import heapq
-from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import NamedTuple
+from functools import cached_property
 
 import av
 
@@ -17,17 +16,11 @@ from seamwatch_detector.bitstream import PictureHeader
 from seamwatch_detector.cadence import Cadence
 from seamwatch_detector.h264_headers import H264Headers
 from seamwatch_detector.h265_headers import H265Headers
+from seamwatch_detector.pixels import Pixels
 
 UNDECODABLE_FOR = 20 * SECOND
-LOOK_BACK = 60_000
-"""Two frames at the usual rates, since some cameras send each picture twice."""
 MAX_PENDING = 64
 """A decoder that has taken this many packets and given nothing back is not going to."""
-
-
-class Frame(NamedTuple):
-    time_us: int
-    pixels: av.VideoFrame
 
 
 @dataclass
@@ -36,8 +29,10 @@ class Decoded:
     """Where there is a frame, it still lacks its detections."""
     frame: av.VideoFrame | None = None
     orientation: Orientation = UPRIGHT
-    earlier: tuple[Frame, ...] = ()
-    """The frames before it, back to one that is `LOOK_BACK` older."""
+
+    @cached_property
+    def pixels(self) -> Pixels | None:
+        return None if self.frame is None else Pixels(self.frame, self.orientation)
 
 
 class Decoder:
@@ -49,7 +44,6 @@ class Decoder:
         self._stamp = Stamp()
         self._gap = ""
         self._drive = DRIVE_UNKNOWN
-        self._earlier: deque[Frame] = deque(maxlen=8)
         self._context: av.VideoCodecContext | None = None
         self._pending: list[tuple[int, Orientation, Stamp]] = []
         """The time, orientation and stamp of each packet whose frame has not come out."""
@@ -159,7 +153,6 @@ class Decoder:
         self._damaged = False
         self._cadence.interrupt()
         self._gap = self._gap or reason
-        self._earlier.clear()
 
     def _follows_loss(self, observation: Observation, frame: av.VideoFrame) -> bool:
         header = self._headers.get(frame.pts or 0)
@@ -179,7 +172,6 @@ class Decoder:
             if self._damaged:
                 self._gap = self._gap or "bad_packet"
                 self._cadence.interrupt()
-                self._earlier.clear()
             if pending:
                 time_us, orientation, stamp = heapq.heappop(pending)
                 if not self._damaged:
@@ -191,10 +183,6 @@ class Decoder:
         if frame is not None or observation.HasField("detections"):
             observation.gap, self._gap = self._gap, ""
         observation.drive = self._drive
-        while len(self._earlier) > 1 and observation.time_us - self._earlier[1].time_us >= LOOK_BACK:
-            self._earlier.popleft()
         if observation.time_us > self._last_us and observation.time_us >= observation.stamp.recording.start_us:
             self._last_us = observation.time_us
-            yield Decoded(observation, frame, orientation, tuple(self._earlier))
-        if frame is not None:
-            self._earlier.append(Frame(observation.time_us, frame))
+            yield Decoded(observation, frame, orientation)

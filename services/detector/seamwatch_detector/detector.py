@@ -20,8 +20,6 @@ from seamwatch.v1.tracks_pb2 import Observation
 from seamwatch_detector.appearance import describe
 from seamwatch_detector.decoder import Decoded
 from seamwatch_detector.model import Model
-from seamwatch_detector.pixels import upright_picture, upright_size
-from seamwatch_detector.sight import measure
 
 Key = TypeVar("Key")
 
@@ -59,16 +57,12 @@ class Job:
 def prepare(
     decoded: Decoded, model_for: Callable[[str], Model], preview_side: int = 0, *, is_watched: bool = False
 ) -> Job:
-    if decoded.frame is None:
+    if (pixels := decoded.pixels) is None:
         return Job(decoded.observation, None)
     model = model_for(decoded.observation.stamp.settings_json)
-    letterbox = model.letterbox(upright_size(decoded.frame, decoded.orientation))
-    picture = upright_picture(decoded.frame, decoded.orientation, letterbox.fitted)
-    if sight := measure(decoded):
-        decoded.observation.sight.CopyFrom(sight)
-    preview = None
-    if preview_side:
-        preview = upright_picture(decoded.frame, decoded.orientation, at_most(letterbox.picture, preview_side))
+    letterbox = model.letterbox(pixels.size)
+    picture = pixels.rgb(letterbox.fitted)
+    preview = pixels.rgb(at_most(letterbox.picture, preview_side)) if preview_side else None
     min_scores = CameraSettings.from_stamp(decoded.observation.stamp.settings_json).min_scores
     return Job(decoded.observation, Fitted.of(picture, model, letterbox, min_scores), preview, is_watched)
 

@@ -10,6 +10,7 @@ from seamwatch.cluster.scheduler import Steps, Task
 from seamwatch.times import SECOND, now_us
 from seamwatch.v1.frames_pb2 import FrameRecord
 from seamwatch.v1.tracking_pb2 import Acknowledgement
+from seamwatch.view_sample import LOOK_BACK
 
 LAG_CHECK_SECONDS = 2
 
@@ -19,7 +20,7 @@ class FramesPlace:
         self._lookup, self._camera, self._resume, self._task = replica.lookup, camera, resume, task
         self.topic, self._max_lag = replica.topics.frames(camera), replica.site.max_lag * SECOND
         self._is_live, self._next_check = False, 0.0
-        self._keyframes: deque[tuple[int, int]] = deque(maxlen=64)
+        self._keyframes: deque[tuple[int, int]] = deque(maxlen=1024)
         """The times and offsets of the last few."""
 
     def first_offset(self) -> int:
@@ -49,8 +50,12 @@ class FramesPlace:
         return newest.offset
 
     def restart_offset(self, time_us: int) -> int:
-        """Return the keyframe before the one that this frame follows: an open GOP refers back to it."""
-        while len(self._keyframes) > 2 and self._keyframes[2][0] <= time_us:
+        """Return the keyframe before the one that this frame follows, since an open GOP refers back to it.
+
+        It is an earlier one still if the view's samples look back further.
+        """
+        keyframes = self._keyframes
+        while len(keyframes) > 2 and keyframes[2][0] <= time_us and keyframes[1][0] <= time_us - LOOK_BACK:
             self._keyframes.popleft()
         return self._keyframes[0][1] if self._keyframes else 0
 

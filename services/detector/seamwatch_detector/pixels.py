@@ -1,4 +1,4 @@
-"""Makes small RGB pictures of decoded frames."""
+"""Makes small upright pictures of decoded frames."""
 
 from functools import cache
 
@@ -8,7 +8,7 @@ import numpy as np
 from av.video.plane import VideoPlane
 
 from seamwatch.arrays import Floats, Picture
-from seamwatch.letterbox import Size, halved, shrink
+from seamwatch.letterbox import Size, can_halve, half_of, halved, shrink
 from seamwatch.orientation import Orientation
 
 PLANAR_YUV = {f"yuv{range_}{chroma}p" for range_ in ("", "j") for chroma in ("420", "422", "444")} | {"nv12"}
@@ -16,27 +16,39 @@ FULL_RANGE = 2
 BT709 = 1
 
 
-def upright_size(frame: av.VideoFrame, orientation: Orientation) -> Size:
-    return orientation.turned((frame.width, frame.height))
+class Pixels:
+    """Scales the decoder's own planes first, and halves the largest only once for all its users."""
 
+    def __init__(self, frame: av.VideoFrame, orientation: Orientation) -> None:
+        self.frame, self._orientation = frame, orientation
+        self.size = orientation.turned((frame.width, frame.height))
+        """Upright."""
+        self._planes = _planes(frame) if frame.format.name in PLANAR_YUV else []
+        self._halvings = self._planes[:1]
 
-def upright_picture(frame: av.VideoFrame, orientation: Orientation, size: Size) -> Picture:
-    """Scale the decoder's own planes first, so that only the small picture is converted to RGB."""
-    unturned = orientation.turned(size)
-    if frame.format.name in PLANAR_YUV:
+    def rgb(self, size: Size) -> Picture:
+        unturned, frame = self._orientation.turned(size), self.frame
+        if not self._planes:
+            return self._orientation.upright(shrink(frame.to_ndarray(format="rgb24"), unturned))
+        small = [self._luma(unturned), *(halved(plane, unturned) for plane in self._planes[1:])]
+        # Halving usually brings the planes to one size, and the slow last step is then taken once.
+        alike = small[0].shape == small[1].shape
+        yuv = shrink(cv2.merge(small if alike else [shrink(plane, unturned) for plane in small]), unturned)
         full_range = frame.color_range == FULL_RANGE or "j" in frame.format.name
-        yuv = _merged(_planes(frame), unturned)
-        picture = cv2.transform(yuv, _yuv_to_rgb(full_range, frame.colorspace == BT709))
-    else:
-        picture = shrink(frame.to_ndarray(format="rgb24"), unturned)
-    return orientation.upright(picture)
+        return self._orientation.upright(cv2.transform(yuv, _yuv_to_rgb(full_range, frame.colorspace == BT709)))
 
+    def grey(self, size: Size) -> Picture:
+        """In the stream's own range of levels, and a copy that does not keep the frame alive."""
+        if not self._planes:
+            return cv2.cvtColor(self.rgb(size), cv2.COLOR_RGB2GRAY)
+        unturned = self._orientation.turned(size)
+        return self._orientation.upright(shrink(self._luma(unturned), unturned)).copy()
 
-def _merged(planes: list[Picture], size: Size) -> Picture:
-    """Halving usually brings the planes to one size, and the slow last step is then taken once."""
-    small = [halved(plane, size) for plane in planes]
-    alike = small[0].shape == small[1].shape
-    return shrink(cv2.merge(small if alike else [shrink(plane, size) for plane in small]), size)
+    def _luma(self, least: Size) -> Picture:
+        halvings = self._halvings
+        while can_halve(halvings[-1], least):
+            halvings.append(half_of(halvings[-1]))
+        return next(plane for plane in halvings if not can_halve(plane, least))
 
 
 def _planes(frame: av.VideoFrame) -> list[Picture]:

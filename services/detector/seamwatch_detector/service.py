@@ -22,8 +22,8 @@ from seamwatch.times import now_us
 from seamwatch.v1.frames_pb2 import FrameRecord
 from seamwatch.v1.tracks_pb2 import Observation
 from seamwatch_detector.batcher import Batcher
-from seamwatch_detector.decoder import Decoder
 from seamwatch_detector.detector import complete_each, prepare
+from seamwatch_detector.frame_reader import FrameReader
 from seamwatch_detector.frames_place import FramesPlace
 from seamwatch_detector.link import Link, Trackers
 from seamwatch_detector.model import Model
@@ -52,7 +52,7 @@ class _Watch:
     camera: str
     link: Link
     place: FramesPlace
-    decoder: Decoder
+    reader: FrameReader
     model_for: Callable[[str], Model]
     previews: Previews
     is_waiting: bool = False
@@ -93,7 +93,7 @@ class _Detector:
                 camera.id,
                 link,
                 FramesPlace(replica, camera.id, resume, task),
-                Decoder(resume.time_us, on_gpu=replica.site.decoder == "nvdec"),
+                FrameReader(resume.time_us, on_gpu=replica.site.decoder == "nvdec", lap=metrics.STAGES.lap),
                 cache(partial(self._model, camera)),
                 Previews(camera.id, self._inputs, partial(replica.offer, replica.topics.pictures, camera.id)),
             )
@@ -117,7 +117,7 @@ class _Detector:
                 yield 0 if entries else IDLE_SECONDS  # A wait within them may have used up a wake-up.
 
     def _analyse(self, record: FrameRecord, watch: _Watch) -> Steps[None]:
-        for decoded in metrics.STAGES.laps("decode", watch.decoder.push(record)):
+        for decoded in watch.reader.push(record):
             observation, side = decoded.observation, watch.previews.side_wanted(now_us())
             observation.frames_offset = watch.place.restart_offset(observation.time_us)
             job = prepare(decoded, watch.model_for, side, is_watched=side > 0)

@@ -5,8 +5,10 @@ from dataclasses import dataclass, field
 from seamwatch.settings import BlockageSettings
 from seamwatch.v1.events_pb2 import Details
 from seamwatch_rules.journal import Journal
-from seamwatch_rules.retention import Changes, Stall
+from seamwatch_rules.retention import Changes
 from seamwatch_rules.scene import Box, Scene
+from seamwatch_rules.stall import Stall
+from seamwatch_rules.witness import Witness
 
 KIND = "blockage"
 FOUND_AGAIN_COVER = 0.5
@@ -20,18 +22,30 @@ class Blockage:
     """Where each track was first seen since a lump was buried."""
 
     def update(
-        self, scene: Scene, stalls: list[Stall], changes: Changes, settings: BlockageSettings, journal: Journal
+        self,
+        scene: Scene,
+        stalls: list[Stall],
+        changes: Changes,
+        witness: Witness | None,
+        settings: BlockageSettings,
+        journal: Journal,
     ) -> None:
         if not journal.is_open(KIND):
             self.buried, self.starts = [], {}
             if len(stalls) >= settings.lumps:
-                journal.raise_alarm(KIND, "", Details(lumps=len(stalls), box=_around(stalls).fractions(scene.aspect)))
+                journal.raise_alarm(
+                    KIND,
+                    "",
+                    Details(lumps=len(stalls), box=Box.around(stall.place for stall in stalls).fractions(scene.aspect)),
+                )
             return
         self.buried = [*self.buried, *(stall.place for stall in changes.unseen)][-MOST_BURIED:]
         self.buried = [
             place for place in self.buried if all(place.cover(s.place) < FOUND_AGAIN_COVER for s in changes.begun)
         ]
         self._watch_flow(scene)
+        if witness:
+            self.buried = [place for place in self.buried if not witness.sees_flow_through(place)]
         if len(stalls) + len(self.buried) < settings.lumps:
             journal.clear("flow_resumed", KIND)
 
@@ -50,14 +64,10 @@ class Blockage:
 
 
 def _passes(start: Box, end: Box, place: Box) -> bool:
-    """Tell whether a journey has gone past a place, and not just up to it as a lump that joins the pile does."""
+    """Tell whether a journey has gone through a place: not beside it, nor just up to it to join the pile."""
     length = start.distance(end)
     if length < max(place.size, end.size):
         return False
     along = ((place.x - start.x) * (end.x - start.x) + (place.y - start.y) * (end.y - start.y)) / length
-    return -place.size < along < length - place.size / 2
-
-
-def _around(stalls: list[Stall]) -> Box:
-    lefts, tops, rights, bottoms = zip(*(stall.place.fractions(1) for stall in stalls))
-    return Box.from_fractions((min(lefts), min(tops), max(rights), max(bottoms)), 1)
+    aside = ((place.x - start.x) * (end.y - start.y) - (place.y - start.y) * (end.x - start.x)) / length
+    return -place.size < along < length - place.size / 2 and abs(aside) < (place.size + end.size) / 2

@@ -5,10 +5,11 @@ from dataclasses import dataclass, field
 
 from seamwatch.settings import CountSettings
 from seamwatch.v1.events_pb2 import Details
-from seamwatch_rules.journal import Journal
+from seamwatch_rules.journal import GAP, Journal
 from seamwatch_rules.scene import Box, Scene, Seen, cut_side
 
 KIND = "count"
+GAP_EVERY = 10.0
 MEMORY_SECONDS = 5.0
 """Longer than the tracker waits, so that a lump that sticks on the line and gets a new track is still counted."""
 SAME_PLACE_SIZES = 0.5
@@ -52,21 +53,37 @@ class _Line:
 @dataclass
 class Count:
     journeys: dict[int, Journey] = field(default_factory=dict)
+    untrusted_seconds: float | None = None
+    """Since the last gap that was recorded for too few frames, while there are too few."""
 
-    def update(self, scene: Scene, settings: CountSettings, journal: Journal) -> None:
+    def update(self, scene: Scene, settings: CountSettings, journal: Journal, *, trusted: bool) -> None:
+        self._record_gaps(scene.step, journal, trusted=trusted)
         self.journeys = {t: j for t, j in self.journeys.items() if scene.clock - j.seen_at < MEMORY_SECONDS}
         line = _Line.of(settings, scene.aspect)
         for seen in scene.lumps:
             journey = self.journeys.get(seen.track) or self._begin(seen, scene, line, settings.band)
             _follow(journey, seen.box, scene)
             direction = _crossing(journey, line, settings.band, scene.aspect)
-            if direction and seen.in_zone:
+            if direction and seen.in_zone and trusted:
                 box = seen.box.fractions(scene.aspect)
                 journal.note(
                     KIND,
                     f"track-{seen.track}",
                     Details(direction=direction, label=seen.label, track=seen.track, box=box),
                 )
+
+    def break_off(self, present: set[int]) -> None:
+        """After a gap, a new track at the line is another lump than the one that was lost there."""
+        self.journeys = {track: journey for track, journey in self.journeys.items() if track in present}
+
+    def _record_gaps(self, step: float, journal: Journal, *, trusted: bool) -> None:
+        if trusted and self.untrusted_seconds is None:
+            return
+        seconds = step + (self.untrusted_seconds or 0)
+        if trusted or self.untrusted_seconds is None or seconds >= GAP_EVERY:
+            journal.note(GAP, KIND, Details(reason="too_few_frames", seconds=round(seconds, 3)))
+            seconds = 0
+        self.untrusted_seconds = None if trusted else seconds
 
     def _begin(self, seen: Seen, scene: Scene, line: _Line, band: float) -> Journey:
         """Start from where the track was first detected, or go on from one that broke off at the line."""

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from seamwatch.events import identify
 from seamwatch.v1.events_pb2 import Details, Event
 
+GAP = "gap"
+
 
 @dataclass
 class OpenAlarm:

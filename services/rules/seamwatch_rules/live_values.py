@@ -3,15 +3,16 @@
 from seamwatch.alarm_kinds import PRESENCE
 from seamwatch.settings import RuleSettings
 from seamwatch.v1.events_pb2 import Event
-from seamwatch.v1.status_pb2 import CameraStatus
+from seamwatch.v1.status_pb2 import CameraStatus, RuleStatus
 from seamwatch_rules import camera_blind
 from seamwatch_rules.memory import Memory
+from seamwatch_rules.rule_states import NEW_VIEW, NO_PICTURE
 
 OFFLINE = "camera_offline"
 
 
 def live_values(memory: Memory, rules: RuleSettings) -> CameraStatus:
-    totals, belt = memory.totals, memory.belt_picture
+    totals, belt = memory.totals, memory.view.belt
     status = CameraStatus(
         quality=CameraStatus.QUALITY_GOOD if memory.last_frame_us else CameraStatus.QUALITY_UNKNOWN,
         frame_time_us=memory.last_frame_us,
@@ -24,7 +25,7 @@ def live_values(memory: Memory, rules: RuleSettings) -> CameraStatus:
         alarms=[alarm.raised() for alarm in memory.alarms],
         advice=f"ADVICE_{memory.speed_advice.advice.upper()}",
         belt=f"BELT_{'UNKNOWN' if belt.state == 'unclear' else belt.state.upper()}",
-        belt_metres_a_second=belt.metres_a_second,
+        belt_metres_a_second=memory.belt.metres_a_second,
         drive=memory.drive,  # type: ignore[arg-type]
         gangue_state=memory.gangue.state if rules.gangue else "",
         gangue_share=memory.gangue.share,
@@ -41,4 +42,12 @@ def live_values(memory: Memory, rules: RuleSettings) -> CameraStatus:
         status.fault = memory.ended
     elif blindness := memory.camera_blind.obscured or reasons.get(camera_blind.KIND):
         status.quality, status.fault = CameraStatus.QUALITY_BLIND, blindness
+    has_no_frames = status.quality in (CameraStatus.QUALITY_OFFLINE, CameraStatus.QUALITY_FAULT)
+    for rule, reason in memory.rule_states.reasons.items():
+        status.rules.append(_rule_status(rule, NO_PICTURE if has_no_frames else reason))
     return status
+
+
+def _rule_status(rule: str, reason: str) -> RuleStatus:
+    state = "STATE_WORKING" if not reason else "STATE_LEARNING" if reason == NEW_VIEW else "STATE_CANNOT_TELL"
+    return RuleStatus(rule=rule, state=state, reason=reason)

@@ -3,10 +3,10 @@
 from seamwatch.alarm_kinds import ALARM_KINDS
 from seamwatch.settings import CameraSettings
 from seamwatch_rules import camera_moved
+from seamwatch_rules.baseline import Baseline
 from seamwatch_rules.journal import Journal
 from seamwatch_rules.memory import Memory
 from seamwatch_rules.retention import Retention
-from seamwatch_rules.usual import Usual
 
 
 def resettle(memory: Memory, before: CameraSettings, after: CameraSettings, journal: Journal) -> None:
@@ -16,19 +16,19 @@ def resettle(memory: Memory, before: CameraSettings, after: CameraSettings, jour
             journal.clear("rule_removed", kind)
     if not new.speed_advice:
         memory.speed_advice.lose_sight(journal)
-    for name in ("mask", "gangue", "presence", "belt", "size"):
+    for name in ("mask", "gangue", "presence", "size"):
         if getattr(new, name) is None:
             setattr(memory, name, getattr(fresh, name))
-    if not new.retention and not new.blockage:
+    if not new.watches_belt:
         memory.retention = Retention(stalls_so_far=memory.retention.stalls_so_far)
     if new.count != old.count:
         memory.count = fresh.count
     if (new.camera_moved, after.geometry) != (old.camera_moved, before.geometry):
-        # What was learnt of the old view would keep the camera blind, or its belt slow, for ever.
         journal.clear("view_accepted" if new.camera_moved.enabled else "rule_removed", camera_moved.KIND)
-        memory.camera_moved, memory.belt_picture = fresh.camera_moved, fresh.belt_picture
-        memory.camera_blind.usual_detail, memory.camera_blind.usual_high_detail = Usual(), Usual()
+        if memory.camera_moved.former or memory.camera_blind.obscured or new.camera_moved != old.camera_moved:
+            memory.forget_view()
+        memory.camera_moved = fresh.camera_moved
     if not new.watches_belt:
-        memory.belt_picture = fresh.belt_picture
-    if new.belt != old.belt or memory.belt_picture is fresh.belt_picture:
-        memory.belt.usual_speed = Usual()
+        memory.belt, memory.view.belt, memory.view.patches.found = fresh.belt, fresh.view.belt, []
+    if new.belt != old.belt:
+        memory.belt.usual_speed = Baseline()

@@ -1,20 +1,22 @@
 """The rules stage: one camera's track records in, its events out."""
 
+from dataclasses import replace
+
 from seamwatch import __version__
-from seamwatch.errors import SeamwatchError
 from seamwatch.settings import CameraSettings, settings_version
 from seamwatch.times import SECOND
 from seamwatch.v1.events_pb2 import Details, Event, RulesState
 from seamwatch.v1.frames_pb2 import Stamp
 from seamwatch.v1.status_pb2 import CameraStatus
 from seamwatch.v1.tracks_pb2 import Observation, TrackRecord
-from seamwatch_rules.journal import Journal
+from seamwatch_rules.journal import GAP, Journal
 from seamwatch_rules.judgement import judge
 from seamwatch_rules.live_values import OFFLINE, live_values
-from seamwatch_rules.memory import MEMORY_JSON, STATE_FORMAT, Memory
+from seamwatch_rules.memory import Memory
 from seamwatch_rules.resettling import resettle
+from seamwatch_rules.snapshots import FORMAT, read_memory, write_memory
+from seamwatch_rules.view.view import View
 
-GAP = "gap"
 LONGEST_PAUSE = 2 * SECOND
 LONGEST_PAUSE_FRAMES = 4
 """A time between frames that is longer than both is a gap."""
@@ -22,17 +24,30 @@ LONGEST_PAUSE_FRAMES = 4
 
 class Rules:
     def __init__(self, camera: str, state: RulesState | None = None) -> None:
-        state = state or RulesState(format=STATE_FORMAT, memory_json=b"{}")
-        if state.format != STATE_FORMAT:
-            raise SeamwatchError(f"a rules checkpoint has format {state.format}, which needs a later Seamwatch")
+        state = state or RulesState(format=FORMAT, memory_json=b"{}")
         self.time_us = state.time_us
         self._camera = camera
-        self._memory = MEMORY_JSON.validate_json(state.memory_json)
+        self._memory = read_memory(state.format, state.memory_json)
         self._use(state.stamp)
 
-    def save(self) -> RulesState:
-        memory_json = MEMORY_JSON.dump_json(self._memory)
-        return RulesState(format=STATE_FORMAT, time_us=self.time_us, stamp=self._stamp, memory_json=memory_json)
+    def save(self, *, with_view: bool = True) -> RulesState:
+        memory = self._memory
+        memory_json = write_memory(memory if with_view else replace(memory, view=memory.blank_view()))
+        return RulesState(format=FORMAT, time_us=self.time_us, stamp=self._stamp, memory_json=memory_json)
+
+    def take_view_from(self, state: RulesState) -> None:
+        """Complete a state that was saved without its view, from one that was saved with it a little earlier."""
+        if state.format:
+            self._memory.view = read_memory(state.format, state.memory_json).view
+
+    @property
+    def view(self) -> View:
+        return self._memory.view
+
+    def unable_seconds(self) -> dict[str, dict[str, float]]:
+        """Return for how long each rule has been unable to tell, by reason."""
+        totals = self._memory.rule_states.totals
+        return {rule: {why: round(seconds, 2) for why, seconds in each.items()} for rule, each in totals.items()}
 
     @property
     def is_recording(self) -> bool:
@@ -64,26 +79,28 @@ class Rules:
         journal = self._journal(observation.time_us)
         if observation.HasField("detections"):
             journal.clear("video_resumed", OFFLINE)
-            judge(record, self._advance_clock(observation, journal), self._settings, memory, journal)
+            judge(record, self._advance_clock(record, journal), self._settings, memory, journal)
             memory.totals.frames += 1
         elif observation.no_video.fault:
             journal.raise_alarm(OFFLINE, "", Details(reason=observation.no_video.fault))
             memory.speed_advice.lose_sight(journal)
         elif observation.gap:
-            self._advance_clock(observation, journal)
+            self._advance_clock(record, journal)
         for event in journal.events:
             memory.totals.add(event)
         self.time_us = observation.time_us
         return events + journal.events
 
-    def _advance_clock(self, observation: Observation, journal: Journal) -> int:
+    def _advance_clock(self, record: TrackRecord, journal: Journal) -> int:
         """Return by how much. Over a gap it stands still."""
-        memory, step = self._memory, 0
+        observation, memory, step = record.observation, self._memory, 0
         if since := memory.last_frame_us or self._stamp.recording.start_us:
             pause = observation.time_us - since
             if observation.gap or pause > max(LONGEST_PAUSE, LONGEST_PAUSE_FRAMES * self._stamp.frame_interval_us):
                 journal.note(GAP, "", Details(reason=observation.gap or "no_frames", seconds=pause / SECOND))
                 memory.speed_advice.bare_seconds = 0  # Material may have passed unseen.
+                if pause > LONGEST_PAUSE:
+                    memory.count.break_off(set(record.tracks.ids))
             else:
                 step = pause
         memory.analysed_us += step

@@ -1,16 +1,29 @@
-"""An array that a rule can keep in its memory, and get back bit for bit."""
+"""Arrays and bytes that a rule can keep in its memory, and get back bit for bit."""
 
 import base64
-from typing import Annotated
+from typing import Annotated, Any
 
 import numpy as np
+from numpy.typing import NDArray
 from pydantic import PlainSerializer, PlainValidator
 
-from seamwatch.arrays import Floats
+
+def _as_text(data: bytes) -> str:
+    return base64.b64encode(data).decode()
+
+
+def _restore(saved: tuple[str, list[int], str]) -> NDArray[Any]:
+    dtype, shape, text = saved
+    return np.frombuffer(base64.b64decode(text), dtype).reshape(shape).copy()
+
 
 SavedArray = Annotated[
-    Floats,
-    PlainValidator(lambda text: np.frombuffer(base64.b64decode(text), "<f8")),
-    PlainSerializer(lambda array: base64.b64encode(array.astype("<f8").tobytes()).decode(), return_type=str),
+    NDArray[Any],
+    PlainValidator(_restore),
+    PlainSerializer(lambda array: (array.dtype.str, array.shape, _as_text(array.tobytes()))),
 ]
-"""Flat, of 64-bit floats."""
+SavedBytes = Annotated[bytes, PlainValidator(lambda text: base64.b64decode(text)), PlainSerializer(_as_text)]
+
+
+def no_array() -> NDArray[Any]:
+    return np.zeros(0, "f4")

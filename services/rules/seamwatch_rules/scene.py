@@ -1,7 +1,7 @@
 """One analysed frame as the rules see it: the tracked objects in the zone, in picture heights."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import compress
 from typing import NamedTuple
@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from seamwatch.box_filter import sure_boxes
+from seamwatch.class_names import names_people
 from seamwatch.geometry import inside
 from seamwatch.settings import CameraSettings, Point
 from seamwatch.v1.frames_pb2 import Detections
@@ -28,6 +29,11 @@ class Box(NamedTuple):
     def from_fractions(cls, sides: Sequence[float], aspect: float) -> "Box":
         left, top, right, bottom = sides
         return cls((left + right) / 2 * aspect, (top + bottom) / 2, (right - left) * aspect, bottom - top)
+
+    @classmethod
+    def around(cls, boxes: Iterable["Box"]) -> "Box":
+        lefts, tops, rights, bottoms = zip(*(box.fractions(1) for box in boxes))
+        return cls.from_fractions((min(lefts), min(tops), max(rights), max(bottoms)), 1)
 
     def fractions(self, aspect: float) -> list[float]:
         across, down = self.width / 2, self.height / 2
@@ -71,7 +77,7 @@ class Seen(NamedTuple):
 @dataclass(frozen=True, slots=True)
 class Scene:
     clock: float
-    """Seconds of useful video. It stands still in a gap or a blind spell, so no timer counts one."""
+    """Seconds of useful video."""
     step: float
     """How far the clock moved with this frame."""
     aspect: float
@@ -86,6 +92,15 @@ class Scene:
         """The picture's height."""
         return self.detections.height
 
+    @property
+    def has_material_class(self) -> bool:
+        return any(map(self.settings.is_material, self.detections.labels))
+
+    def is_watched(self, box: Box) -> bool:
+        """Tell whether a place is in the zone, and no person stands there."""
+        people = (seen.box for seen in self.objects if names_people(seen.label) and seen not in self.lumps)
+        return _in_zone([box], self.settings.zone, self.aspect)[0] and all(box.cover(each) < 0.5 for each in people)
+
     def detected(self) -> list[tuple[str, Box]]:
         """Return the material in the zone that the detector is sure of, tracked or not."""
         found, settings = self.detections, self.settings
@@ -97,9 +112,9 @@ class Scene:
         return list(compress(sure, _in_zone([box for _, box in sure], self.settings.zone, self.aspect)))
 
 
-def scene_of(record: TrackRecord, settings: CameraSettings, clock: float, step: float) -> Scene:
+def scene_of(record: TrackRecord, settings: CameraSettings, clock: float, step: float, aspect: float) -> Scene:
     detections, tracks = record.observation.detections, record.tracks
-    aspect, labels = detections.width / detections.height, detections.labels
+    labels = detections.labels
     first_boxes = {track.id: Box.from_fractions(track.first_box[:], aspect) for track in tracks.confirmed}
     objects, sure = [], sure_boxes(detections, settings)
     for track, index, label in zip(tracks.ids[:], tracks.detections[:], tracks.classes[:]):

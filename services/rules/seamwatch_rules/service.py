@@ -24,7 +24,8 @@ from seamwatch.v1.checkpoints_pb2 import Checkpoint, Position
 from seamwatch.v1.events_pb2 import Event
 from seamwatch.v1.status_pb2 import StatusReport
 from seamwatch.v1.tracks_pb2 import TrackRecord
-from seamwatch_rules.rules import GAP, Rules
+from seamwatch_rules.journal import GAP
+from seamwatch_rules.rules import Rules
 
 SNAPSHOT_EVERY = 30 * SECOND
 """Of capture time."""

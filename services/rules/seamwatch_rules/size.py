@@ -58,7 +58,9 @@ def _take_reading(lump: Lump, plane: Plane, scene: Scene) -> bool:
     if len(lump.whole) == ENOUGH_READINGS or scene.clock - lump.read_at < READING_SECONDS:
         return False
     box, lump.read_at = lump.box, scene.clock
-    if math.isnan(reading := max(box.width, box.height) * plane.scale(box.x, box.y, scene.aspect)):
+    aspect = scene.detections.width / scene.detections.height
+    stretch = aspect / scene.aspect
+    if math.isnan(reading := max(box.width * stretch, box.height) * plane.scale(box.x * stretch, box.y, aspect)):
         return False
     if box.is_cut(scene.aspect):
         lump.cut = sorted([*lump.cut, reading])[-3:]

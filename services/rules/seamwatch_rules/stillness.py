@@ -18,6 +18,8 @@ STRONG_SHARE = 0.6
 """Of the frames in the shortest window, and less of a longer one. A box that only flickers at a place is more likely
 a trick of the light on passing material than a lump."""
 END_DEVIATIONS = 3
+VELOCITY_SECONDS, MOVING_SIZES = 0.15, 0.25
+MAX_RESIZE = 1.4
 REST_SECONDS = 0.4
 REST_DRIFT = 0.15
 """In object sizes."""
@@ -37,15 +39,35 @@ class Trail:
     seen_at: float
     strong_seconds: float = 0
     samples: list[Sample] = field(default_factory=list)
+    start: Box | None = None
+    in_zone: bool = True
+    ride: tuple[float, float, float] | None = None
+    """When it was last plainly under way, and its velocity then. None once its box has jumped to something else."""
+
+    @property
+    def has_travelled(self) -> bool:
+        return self.start is not None and self.start.distance(self.box) > self.box.size / 2
 
     def add(self, seen: Seen, scene: Scene, settings: RetentionSettings) -> None:
         clock, samples = scene.clock, self.samples
-        self.box, self.seen_at = seen.box, clock
+        if max(sizes := (seen.box.size, self.box.size)) > MAX_RESIZE * min(sizes) and not self.box.is_cut(scene.aspect):
+            self.ride = None
+        self.box, self.seen_at, self.in_zone = seen.box, clock, seen.in_zone
         self.strong_seconds += scene.step * seen.strong
         if not samples or clock - samples[-1].clock >= settings.seconds / SAMPLES_A_WINDOW:
             samples.append(Sample(clock, seen.box.x, seen.box.y, self.strong_seconds))
         while len(samples) > 2 * PARTS and samples[1].clock < clock - WINDOWS[-1] * settings.seconds:
             del samples[0]
+
+    def velocity(self) -> complex | None:
+        """Return it as x + iy, if the object is plainly under way."""
+        recent = self._since(self.seen_at - VELOCITY_SECONDS, least=2)
+        if not recent or (seconds := self.seen_at - recent[0].clock) > 3 * VELOCITY_SECONDS:
+            return None
+        step = complex(self.box.x - recent[0].x, self.box.y - recent[0].y)
+        last_step = complex(self.box.x - recent[-2].x, self.box.y - recent[-2].y)
+        is_steady = abs(last_step) * seconds > 0.6 * abs(step) * (self.seen_at - recent[-2].clock)
+        return step / seconds if is_steady and abs(step) > MOVING_SIZES * self.box.size else None
 
     def is_resting(self, settings: RetentionSettings) -> bool:
         """A quick and loose test: has it been about here for a moment, or is it only passing?"""

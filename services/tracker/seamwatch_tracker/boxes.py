@@ -25,8 +25,7 @@ class Boxes:
     """Each box's place among the detections, where some were left out."""
 
     @classmethod
-    def of(cls, detections: Detections) -> "Boxes":
-        aspect = detections.width / detections.height
+    def of(cls, detections: Detections, aspect: float) -> "Boxes":
         places = _FROM_CORNERS @ np.array(detections.boxes[:]).reshape(-1, 4).T
         places[::2] *= aspect
         np.maximum(places[2:], LEAST_SIDE, out=places[2:])
@@ -35,8 +34,8 @@ class Boxes:
         return cls(places, strong, np.array(detections.classes[:], int), looks, aspect)
 
     @classmethod
-    def filtered(cls, detections: Detections, settings: CameraSettings) -> "Boxes":
-        every = cls.of(detections)
+    def filtered(cls, detections: Detections, aspect: float, settings: CameraSettings) -> "Boxes":
+        every = cls.of(detections, aspect)
         if not settings.filters_boxes or not len(every):
             return every
         kept, strong = np.flatnonzero(usable_boxes(detections, settings)), np.array(sure_boxes(detections, settings))

@@ -4,6 +4,7 @@ from itertools import compress
 
 import numpy as np
 
+from seamwatch.arrays import Flags
 from seamwatch.errors import SeamwatchError
 from seamwatch.settings import CameraSettings
 from seamwatch.times import SECOND
@@ -30,7 +31,7 @@ class Tracker:
         self.time_us, self._frame_time_us = state.time_us, state.frame_time_us
         self._stamp = Stamp.FromString(state.stamp.SerializeToString())
         self._settings = CameraSettings.from_stamp(state.stamp.settings_json or "{}")
-        self._next_id = state.next_id
+        self._next_id, self._aspect = state.next_id, state.aspect
         self._tracks = Table(np.array(state.tracks[:]).reshape(ROWS, -1))
         self._galleries = list(state.galleries)
         self._flow = Flow(np.array(state.flow[:]) if state.flow else None)
@@ -45,6 +46,7 @@ class Tracker:
             tracks=self._tracks.values.ravel().tolist(),
             galleries=self._galleries,
             flow=self._flow.velocities.ravel().tolist(),
+            aspect=self._aspect,
         )
 
     def update(self, observation: Observation) -> TrackRecord:
@@ -53,7 +55,14 @@ class Tracker:
             self._adopt(observation.stamp)
         else:
             record.observation.ClearField("stamp")
-        if observation.HasField("detections"):
+        if observation.HasField("detections") and not observation.repeated:
+            # A camera that changes its picture's shape shows the same view, so tracks keep their units.
+            if not self._aspect or not len(self._tracks):
+                self._aspect = observation.detections.width / observation.detections.height
+            if observation.time_us - self._frame_time_us > self._tuning.longest_step * SECOND:
+                self._drop_carried()
+            if observation.view.shifts:
+                self._flow.learn_from_picture(observation.view, self._aspect, self._tuning.belt_speed)
             if len(self._tracks) or observation.detections.scores:
                 self._track(observation.detections, self._seconds_until(observation.time_us), record.tracks)
             self._frame_time_us = observation.time_us
@@ -66,7 +75,7 @@ class Tracker:
         self._next_id = max(self._next_id, max(record.tracks.ids, default=0) + 1)
 
     def _track(self, detections: Detections, seconds: float, report: Tracks) -> None:
-        boxes = Boxes.filtered(detections, self._settings)
+        boxes = Boxes.filtered(detections, self._aspect, self._settings)
         self._drop_lost(boxes.aspect)
         self._predict(seconds)
         matching = match(self._tracks, self._galleries, boxes, self._flow, self._tuning)
@@ -87,7 +96,15 @@ class Tracker:
         waiting = (tracks.id > 0) & (tracks.unseen_seconds < tuning.lost_seconds) & in_view
         kept = waiting | (tracks.unseen_frames <= tuning.misses_while_tentative)
         if not kept.all():
-            self._tracks, self._galleries = tracks.where(kept), list(compress(self._galleries, kept))
+            self._keep(kept)
+
+    def _drop_carried(self) -> None:
+        """After a long time without frames, what was moving has gone, and its track would take another lump."""
+        tracks = self._tracks
+        self._keep((tracks.id > 0) & (np.hypot(tracks.velocity[0], tracks.velocity[1]) < self._tuning.standing_speed))
+
+    def _keep(self, kept: Flags) -> None:
+        self._tracks, self._galleries = self._tracks.where(kept), list(compress(self._galleries, kept))
 
     def _predict(self, seconds: float) -> None:
         kalman.predict(self._tracks, seconds, self._tuning)

@@ -56,4 +56,6 @@ class Tuning:
     coast_seconds: float = 0.3
     """How long an unseen track is still reported, at its predicted place."""
     longest_step: float = 2.0
-    """Over a longer time without frames nothing can be predicted, and the tracks wait where they were."""
+    """Over a longer time without frames nothing can be predicted, and only tracks that stand wait where they were."""
+    standing_speed: float = 0.03
+    """In picture heights a second."""

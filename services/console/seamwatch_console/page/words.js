@@ -41,7 +41,7 @@ const WORDS = {
   model_sees_nothing: ["objects pass that the model does not find", "有物体经过，但模型未识别到"],
   no_material_class: ["the model has no class that counts as material", "模型中没有属于物料的类别"],
   no_pixels: ["recorded detections have no picture", "检测记录不含画面"],
-  tracks_break: ["objects are being lost at the line", "目标在计数线处跟丢"],
+  unsteady_view: ["the whole picture moves, and not as a belt does", "整个画面在晃动，与皮带运动不符"],
 
   QUALITY_UNKNOWN: ["No data", "无数据"], QUALITY_STALE: ["Delayed", "数据滞后"], QUALITY_OFFLINE: ["Offline", "离线"],
   QUALITY_FAULT: ["Fault", "故障"], QUALITY_ENDED: ["Recording ended", "录像已结束"], QUALITY_BLIND: ["Blind", "画面不清"],
