@@ -124,12 +124,17 @@ def certificates(
 
 
 @app.command()
-def check(target: Target, out: OutFolder = DEFAULT_OUT / "check", device: DeviceChoice = None) -> None:
-    """Validate a site file, try each camera and model, and save a gridded snapshot of each camera."""
+def check(
+    target: Target,
+    out: OutFolder = DEFAULT_OUT / "check",
+    device: DeviceChoice = None,
+    seconds: Annotated[float, Option(min=1, max=120, help="How long to watch each camera.")] = 12,
+) -> None:
+    """Validate a site file, watch each camera for a while, and say which of its rules work there."""
     from seamwatch.site import site_for
     from seamwatch_cli.commands.check import check
 
-    raise typer.Exit(check(site_for(target).on(device), out))
+    raise typer.Exit(check(site_for(target).on(device), out, seconds))
 
 
 @app.command()

@@ -14,8 +14,8 @@ from seamwatch.v1.checkpoints_pb2 import Checkpoint
 from seamwatch.v1.events_pb2 import Event
 from seamwatch.v1.frames_pb2 import FrameRecord, Stamp
 from seamwatch.v1.tracks_pb2 import Observation, TrackRecord
-from seamwatch_detector.decoder import Decoder
 from seamwatch_detector.detector import complete, prepare
+from seamwatch_detector.frame_reader import FrameReader
 from seamwatch_detector.model_store import ModelStore
 from seamwatch_rules.rules import Rules
 from seamwatch_tracker.tracker import Tracker
@@ -116,11 +116,11 @@ class History:
         start = last.body.observation.frames_offset if last else 0
         if start < offsets.start:
             raise self._frames_expired(offsets)
-        decoder = Decoder(after_us)
+        reader = FrameReader(after_us)
         for entry in self.read_frames(range(start, offsets.stop)):
-            for decoded in decoder.push(entry.body):
-                if settings_json:
-                    decoded.observation.stamp.settings_json = settings_json
+            if settings_json and entry.body.HasField("stamp"):
+                entry.body.stamp.settings_json = settings_json
+            for decoded in reader.push(entry.body):
                 complete([job := prepare(decoded, models.for_settings)])
                 yield job.observation
 

@@ -18,7 +18,7 @@ from seamwatch_detector.decoder import Decoded, Decoder
 from seamwatch_detector.detector import Fitted, detect
 from seamwatch_detector.model import Model
 from seamwatch_detector.model_store import ModelStore
-from seamwatch_detector.pixels import upright_picture, upright_size
+from seamwatch_detector.pixels import Pixels
 from seamwatch_ingest.recordings import open_recording, read_records
 from seamwatch_ingest.stamper import Stamper
 from seamwatch_training.prelabelling import THUMBNAIL, Candidates, choose_frames, voc_xml
@@ -49,7 +49,7 @@ def _survey(video: Path) -> Candidates:
         if fault := decoded.observation.end.fault:
             complain(f"{fault}; using what could be read")
         if decoded.frame and candidates.wants(decoded.observation.time_us):
-            candidates.add(decoded.observation.time_us, upright_picture(decoded.frame, UPRIGHT, THUMBNAIL))
+            candidates.add(decoded.observation.time_us, Pixels(decoded.frame, UPRIGHT).rgb(THUMBNAIL))
     if not len(candidates):
         raise SeamwatchError(f"{video} holds no frame that can be decoded")
     return candidates
@@ -65,9 +65,8 @@ def _frames(video: Path, doing: str) -> Iterator[Decoded]:
 
 
 def _write(decoded: Decoded, model: Model, stem: Path) -> None:
-    assert decoded.frame
-    size = upright_size(decoded.frame, decoded.orientation)
-    picture = upright_picture(decoded.frame, decoded.orientation, at_most(size, LONGEST_SIDE))
+    assert decoded.pixels
+    picture = decoded.pixels.rgb(at_most(decoded.pixels.size, LONGEST_SIDE))
     [found] = detect([Fitted.still(picture, model)], model.threshold)
     names = [model.labels[label] for label in found.classes]
     stem.parent.mkdir(parents=True, exist_ok=True)

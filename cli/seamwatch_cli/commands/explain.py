@@ -10,6 +10,7 @@ from seamwatch.drawing import WHITE, draw_detections, draw_text
 from seamwatch.errors import SeamwatchError
 from seamwatch.images import gather_images, jpeg, read_image
 from seamwatch.letterbox import Letterbox, shrink
+from seamwatch.settings import CameraSettings
 from seamwatch_cli.terminal import progress_bars, say
 from seamwatch_detector.detector import Fitted, detect
 from seamwatch_detector.model_store import ModelStore
@@ -37,7 +38,7 @@ def explain(paths: list[Path], name: str, label: str | None, out: Path) -> None:
                 network, fitted.picture, info.threshold, info.labels.index(label) if label else None
             )
             heat = cv2.addWeighted(picture, 0.5, _coloured(maps.grad_cam, fitted.letterbox, picture), 0.5, 0)
-            draw_detections(picture, detect([fitted])[0])
+            draw_detections(picture, detect([fitted])[0], CameraSettings())
             panels = {"detections": picture, "Grad-CAM": heat} | {
                 f"stride {stride}": _coloured(plane, fitted.letterbox, picture)
                 for stride, plane in maps.features.items()

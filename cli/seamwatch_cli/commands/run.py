@@ -83,6 +83,8 @@ def _note_rule_states(site: Site, channels: list[Channel], tallies: dict[str, Ta
         status = statuses.get(camera.id, CameraStatus())
         doubt_rules(status, rules_on(camera.rules))
         tallies[camera.id].rules = status.rules
+    for channel in channels:
+        channel.tally.unable = channel.rules.unable_seconds()
 
 
 def _run_until_done(pipeline: Pipeline, channels: list[Channel], room: ControlRoom, *, live: bool) -> None:
