@@ -89,8 +89,9 @@ class Patch:
 
     def parts(self, velocity: complex) -> Iterator[Probe]:
         """Give its ends. Objects that touch came at their own times, and a long one hardly changes as it goes."""
-        rows, columns = np.indices(self.mask.shape)
-        along, across = ((columns * way.real + rows * way.imag) / abs(velocity) for way in (velocity, 1j * velocity))
+        places = np.indices(self.mask.shape).transpose(1, 2, 0) / abs(velocity)
+        along: Grid = places.dot([velocity.imag, velocity.real])
+        across: Grid = places.dot([velocity.real, -velocity.imag])
         for way in (along, across, -across):
             if np.ptp(way[self.mask]) > 1.5 * PART_LENGTH:
                 mask = self.mask & (way < way[self.mask].min() + PART_LENGTH)
