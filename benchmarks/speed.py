@@ -43,7 +43,9 @@ def main() -> None:
     beside = {"decoding alone": statistics.median(floors), "YOLO11n with ByteTrack": statistics.median(peers)}
     for name, spent in (stages | beside).items():
         print(f"  {name:<24}{spent:6.2f}")
-    print(f"  {'ratio':<24}{stages['total'] / statistics.median(peers):6.3f}")
+    # The rules' stage holds the learning of the view, so with the sampling it bounds the view's cost.
+    for name, spent in {"ratio": stages["total"], "view and rules, ratio": stages["view"] + stages["rules"]}.items():
+        print(f"  {name:<24}{spent / statistics.median(peers):6.3f}")
 
 
 if __name__ == "__main__":
