@@ -16,7 +16,10 @@ from devtools.clips import repeat
 from devtools.cluster import Cluster
 from seamwatch.cluster.clients import Clients
 from seamwatch.cluster.topics import Topics
+from seamwatch.errors import SeamwatchError
+from seamwatch.settings import CameraSettings
 from seamwatch.site import load_site
+from seamwatch_cli.audit.history import require_motion
 
 SINCE, UNTIL = "2026-02-28T22:01:06Z", "2026-02-28T22:01:19Z"
 """From the middle of a stall to the middle of a jam."""
@@ -131,3 +134,10 @@ def test_what_has_expired_is_said_and_the_rest_still_replays(cluster):
     )
     assert "frames that this range needs have expired" in refusal("replay", cluster.site, *MIDDLE, "--from", "frames")
     seamwatch("replay", cluster.site, *MIDDLE, "--from", "detections")
+
+
+def test_a_first_rule_on_material_needs_the_frames():
+    masks, jams = (CameraSettings(rules={rule: {}}).settings_json() for rule in ("mask", "retention"))
+    require_motion(jams, masks)
+    with pytest.raises(SeamwatchError, match="add --from frames"):
+        require_motion(masks, jams)

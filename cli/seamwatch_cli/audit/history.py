@@ -9,11 +9,13 @@ from seamwatch.cluster.entries import Entry
 from seamwatch.cluster.lookup import Lookup
 from seamwatch.cluster.topics import Topics
 from seamwatch.errors import SeamwatchError
+from seamwatch.settings import CameraSettings
 from seamwatch.times import rfc3339
 from seamwatch.v1.checkpoints_pb2 import Checkpoint
 from seamwatch.v1.events_pb2 import Event
 from seamwatch.v1.frames_pb2 import FrameRecord, Stamp
 from seamwatch.v1.tracks_pb2 import Observation, TrackRecord
+from seamwatch.view_sample import needs_flow
 from seamwatch_detector.detector import complete, prepare
 from seamwatch_detector.frame_reader import FrameReader
 from seamwatch_detector.model_store import ModelStore
@@ -65,6 +67,8 @@ class History:
             if observation.time_us >= span.since_us and stamp != next(reversed(self.stamps.values()), None):
                 self.stamps[observation.time_us] = stamp
             if settings_json:
+                if source != "frames" and observation.HasField("view"):
+                    require_motion(stamp.settings_json, settings_json)
                 observation.stamp.CopyFrom(stamp)
                 observation.stamp.settings_json = settings_json
             yield from (event for event in rules.update(record) if event.time_us >= span.since_us)
@@ -159,3 +163,9 @@ def _restamped(observation: Observation, stamp: Stamp, settings_json: str | None
 
 def _capture_time(record: FrameRecord) -> int:
     return record.time_us
+
+
+def require_motion(logged_json: str, wanted_json: str) -> None:
+    logged, wanted = (needs_flow(CameraSettings.from_stamp(each or "{}").rules) for each in (logged_json, wanted_json))
+    if wanted and not logged:
+        raise SeamwatchError("no motion was logged, since the camera had no rule on material: add --from frames")
