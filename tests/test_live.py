@@ -64,7 +64,7 @@ def test_a_wrong_password_is_one_message_that_does_not_repeat_it(tmp_path, out, 
     with rtsp.camera(flow_clip, "belt"):
         message = refusal("run", rtsp.url("belt", "hunter2"), "--out", out)
         assert message == "seamwatch: camera: the camera refused the user name or password"
-        assert not any(b"hunter2" in path.read_bytes() for path in out.iterdir())
+        assert not any(b"hunter2" in path.read_bytes() for path in out.rglob("*") if path.is_file())
         assert [event["kind"] for event in read_events(out)] == ["camera_offline"]
         site = write_site(tmp_path, {"id": "wrong", "source": rtsp.url("belt", "x")}, {"source": rtsp.url("belt")})
         checked = seamwatch("check", site, "--out", out, status=1)

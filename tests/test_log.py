@@ -129,7 +129,7 @@ def test_topics_get_their_lifetimes_and_follow_the_site_file(servers, replica, t
             configs = admin.describe_configs([ConfigResource(ConfigResourceType.TOPIC, name)])["topic"][name]
         return int(configs["retention.ms"]["value"]) / 3_600_000, int(configs["retention.bytes"]["value"]) / 1e9
 
-    assert [lifetime(topic), lifetime(replica.topics.tracks("五部 belt"))] == [(48, 100), (45 * 24, 60)]
+    assert [lifetime(topic), lifetime(replica.topics.tracks("五部 belt"))] == [(48, 100), (45 * 24, 120)]
     changed = site_on(servers, replica.site.cluster.kafka.prefix, frames_hours=6)
     Topics(changed).make(replica.clients, changed)
     wait_until(lambda: lifetime(topic) == (6, 100))

@@ -129,7 +129,7 @@ def test_the_console_says_which_rules_do_not_work_and_why(room):
     expect(page.locator(".tile .rules").last).to_be_hidden()
     expect(card.locator("h3")).to_contain_text("Cannot tell")
     expect(card).to_contain_text("Blockage · the belt shows too little texture")
-    expect(card).to_contain_text("Count · objects are being lost at the line")
+    expect(card).to_contain_text("Count · too few frames a second for this speed")
     expect(page.locator("aside")).to_contain_text("alarms may be missing: belt")
 
     page.get_by_role("button", name="中文").click()

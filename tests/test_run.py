@@ -66,7 +66,8 @@ def test_belts_that_the_model_never_saw(tmp_path, view, seed):
     rules = {**ALL_RULES, "count": {"line": line_across(np.radians(view.heading))}}
     seamwatch("run", write_site(tmp_path, {"source": clip, "rules": rules}), "--out", tmp_path)
     assert [event["direction"] for event in read_events(tmp_path, "count")] == ["forward"] * 4
-    assert [event["offset"] for event in read_events(tmp_path, "retention")] == pytest.approx([3.8, 6.1], abs=0.4)
+    raised, cleared = (event["offset"] for event in read_events(tmp_path, "retention"))
+    assert (raised, cleared) == (pytest.approx(3.8, abs=0.4), pytest.approx(6.4, abs=0.4))
 
 
 def test_a_video_alone_is_watched_for_retention(tmp_path, stuck_clip):

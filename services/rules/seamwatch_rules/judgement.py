@@ -85,11 +85,11 @@ def _judge_objects(scene: Scene, memory: Memory, journal: Journal, *, sampled: b
     rules, calibration = scene.settings.rules, scene.settings.calibration
     if rules.count or rules.size or rules.speed_advice:
         memory.coverage.follow_tracks(scene, memory.seen_view)
-    if rules.watches_belt:
-        _judge_stalls(scene, memory, journal, sampled=sampled)
     if rules.speed_advice:
         is_bare = "bare" in memory.belt.since
         memory.speed_advice.update(scene, len(memory.retention.stalls), is_bare, rules.speed_advice, journal)
+    if rules.watches_belt:
+        _judge_stalls(scene, memory, journal, sampled=sampled)
     if rules.size and calibration:
         memory.size.update(scene, plane_of(calibration), rules.size, journal)
     if rules.mask:
