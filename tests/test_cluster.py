@@ -221,3 +221,55 @@ def test_a_live_camera_loses_no_frame_to_a_broker_restart_or_a_stray_record(tmp_
             numbers = [entry.body.number for entry in lookup.read(topic, FrameRecord, lookup.extent(topic))]
         assert numbers == list(range(1, len(numbers) + 1))
         assert cluster.events("gap") == []
+
+
+def test_cameras_and_detectors_come_and_go_with_no_gap(tmp_path, servers, rtsp, flow_clip, stuck_clip):
+    """It is in this file so that it never shares the cores with the chaos run, which would starve its cameras."""
+    flows = [{"id": f"flow-{n}", "source": rtsp.url("flow"), "rules": ALL_RULES} for n in range(2)]
+    stuck, leaving = (
+        {"id": name, "source": rtsp.url("stuck"), "rules": {"retention": {}}} for name in ("stuck", "leaving")
+    )
+    cameras = [*flows, stuck]
+    with (
+        rtsp.camera(flow_clip, "flow"),
+        rtsp.camera(stuck_clip, "stuck"),
+        Cluster(servers, tmp_path, cameras) as cluster,
+    ):
+
+        def settle(retentions):
+            wait_until(lambda: len(cluster.events("retention")) >= retentions)
+            assert len(cluster.events("retention")) == retentions
+            wait_until(lambda: cluster.all_are(CameraStatus.QUALITY_GOOD) and len(cluster.statuses()) == len(cameras))
+
+        cluster.start()
+        settle(1)
+        cluster.site.write_text("cameras: [{id: typo}]")
+        wait_until(lambda: all("keeping the site file" in replica.log.read_text() for replica in cluster.running()))
+        cameras.append(leaving)
+        cluster.save_site()
+        settle(2)
+
+        extras = [cluster.add("detector") for _ in range(2)]
+        wait_until(lambda: len({cluster.holder("detector", camera["id"]) for camera in cameras}) == 3)
+        settle(2)
+        assert [replica.stop() for replica in extras] == [0, 0]
+
+        stuck["rules"] = {"blockage": {}}
+        cameras.remove(leaving)
+        cluster.save_site()
+        settle(4)
+        clears = {e["camera"]: e["reason"] for e in cluster.events("retention") if e["state"] == "cleared"}
+        assert clears == {"stuck": "rule_removed", "leaving": "camera_removed"}
+        stopped_at = 1e6 * time.time()
+        wait_until(lambda: all(status.frame_time_us > stopped_at for status in cluster.statuses()))
+        assert cluster.events("gap") == []
+        for service in ("ingest", "tracker", "rules"):
+            assert not any("traceback" in line for line in log_lines(cluster.running(service)[0]))
+        taken = [
+            line["camera"] for line in log_lines(cluster.running("ingest")[0]) if line["message"] == "took the camera"
+        ]
+        assert sorted(taken) == ["flow-0", "flow-1", "leaving", "stuck"]
+        assert (
+            "0 missing, 0 extra, 0 altered"
+            in seamwatch("replay", cluster.site, "--camera", "stuck", "--from", "frames").stdout
+        )
