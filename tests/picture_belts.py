@@ -99,7 +99,7 @@ def story(events):
 
 def riding(spacing=0.7):
     """Lumps that the belt carries."""
-    return lambda _, travelled: [(travelled - spacing * number, 0.2 * (number % 3 - 1)) for number in range(-3, 199)]
+    return lambda _, travelled: [(travelled - spacing * number, 0.2 * (number % 3 - 1)) for number in range(-3, 120)]
 
 
 def with_clock(time, picture):

@@ -60,10 +60,11 @@ def test_too_few_frames_are_a_gap_and_never_a_wrong_count(seed):
 
 def test_a_model_that_sees_nothing_is_found_out_and_raises_an_alarm():
     rig, blind_for = Rig(1), UNABLE_SECONDS + 15  # Its lumps are pale, so the picture shows what the model misses.
-    events, states = watch(rig.observe(blind_for + 65, riding(), during((0, blind_for)), rules=count_line(rig)))
+    events, states = watch(rig.observe(blind_for + 45, riding(), during((0, blind_for)), rules=count_line(rig)))
     assert states[30 * FPS]["count"] == "model_sees_nothing"
-    alarms = [event for event in events if event.kind == "cannot_tell" and event.details.rule == "count"]
-    assert story(alarms) == ["cannot_tell model_sees_nothing", "cannot_tell rule_working"]
+    [raised] = [event for event in events if event.details.rule == "count"]
+    [cleared] = [event for event in events if event.clears == raised.id]
+    assert story([raised, cleared]) == ["cannot_tell model_sees_nothing", "cannot_tell rule_working"]
     assert states[-1]["count"] == ""
 
 
