@@ -93,7 +93,7 @@ class BeltState:
         moving, carried = reading.activity.moving & inside, motion.carried & to_blocks(inside, motion.carried.shape)
         if flow.can_be_followed:
             # A few blocks may be a person's, unless they go at the belt's own pace.
-            is_in_step = any(abs((motion.pace or 0) / pace - 1) < limit.SAME_PACE for pace in (1, flow.pace))
+            is_in_step = motion.is_at(1) or flow.goes_on(motion)
             many = flow.carried_blocks / 3
             enough = limit.MIN_CARRIED_BLOCKS if is_in_step else max(limit.MIN_CARRIED_BLOCKS, many)
             carries = np.count_nonzero(carried & to_blocks(moving, carried.shape)) >= enough

@@ -31,6 +31,9 @@ class Motion:
     pace: float | None
     """Their speed as a share of the recent; negative if the belt has reversed."""
 
+    def is_at(self, pace: float) -> bool:
+        return abs((self.pace or 0) / pace - 1) < limit.SAME_PACE
+
 
 @dataclass
 class Flow:
@@ -95,7 +98,7 @@ class Flow:
 
     def goes_on(self, motion: Motion) -> bool:
         """Tell whether the motion is at the pace at which the belt last ran."""
-        return abs((motion.pace or 0) / self.pace - 1) < limit.SAME_PACE
+        return motion.is_at(self.pace)
 
     def compare(self, measured: Grid, seconds: float, moving: Flags) -> Motion:
         speeds = np.abs(measured)
@@ -138,7 +141,7 @@ class Flow:
             self.pace = motion.pace
             self.fast_samples += self.speed > limit.MAX_DRIFT
         # At another pace than the belt's, what moves along it is a passer-by.
-        is_belts = motion.pace is None or abs(motion.pace - 1) < limit.SAME_PACE
+        is_belts = motion.pace is None or motion.is_at(1)
         busy = from_blocks(motion.carried & is_belts, moving.shape)
         busy |= (grown(busy) & moving) | restless
         if is_belts and self.speed * limit.SAMPLE_SECONDS > BLOCK and carried < limit.VECTORS_A_SAMPLE:
