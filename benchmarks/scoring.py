@@ -98,6 +98,10 @@ def score(truth: Record, events: Sequence[Record], unable: Unable | None = None)
     )
 
 
+def overlap(box: Sequence[float], other: Sequence[float]) -> bool:
+    return all(box[axis] < other[axis + 2] and other[axis] < box[axis + 2] for axis in (0, 1))
+
+
 def _is_false(alarm: Record, truth: Record) -> bool:
     if alarm["kind"] == "blockage":
         return sum(_during(jam, alarm["offset"], JAM_BRAKING, LAG) for jam in truth["jams"]) < 3
@@ -108,9 +112,8 @@ def _is_false(alarm: Record, truth: Record) -> bool:
 
 def _worth_for_jam(jam: Record, alarm: Record) -> float:
     """Pair as many as can be, then those in time, then the earliest."""
-    box, true = alarm.get("box"), jam["box"]
-    overlaps = box and all(box[axis] < true[axis + 2] and true[axis] < box[axis + 2] for axis in (0, 1))
-    if not (overlaps and _during(jam, alarm["offset"], JAM_BRAKING, LAG)):
+    box = alarm.get("box")
+    if not (box and overlap(box, jam["box"]) and _during(jam, alarm["offset"], JAM_BRAKING, LAG)):
         return 0
     delay = alarm["offset"] - jam["from"]
     return 100 + 10 * (delay <= IN_TIME) + 1 / (2 + delay)

@@ -7,7 +7,7 @@ import pytest
 from helpers import read_events, read_summary, seamwatch, write_site
 from PIL import Image
 
-from benchmarks.scoring import score
+from benchmarks.scoring import overlap, score
 from seamwatch_cli.simulator.filming import film
 from seamwatch_cli.simulator.scene import Scene
 
@@ -25,11 +25,6 @@ def scenes(tmp_path_factory):
     return folder
 
 
-def touch(box, other):
-    """Objects that touch may share one alarm."""
-    return all(box[axis] < other[axis + 2] and other[axis] < box[axis + 2] for axis in (0, 1))
-
-
 @pytest.mark.parametrize("seed", SEEDS)
 def test_jams_and_stops_are_raised_and_nothing_else(scenes, seed):
     truth, camera = json.loads((scenes / f"{seed}/truth.json").read_text()), f"seed-{seed}"
@@ -38,7 +33,8 @@ def test_jams_and_stops_are_raised_and_nothing_else(scenes, seed):
     assert (result.false_alarms, result.stops_missed_while_working) == ([], 0)
     missed = [jam for jam, _ in result.missed_jams]
     raised = [jam for jam in truth["jams"] if jam not in missed]
-    assert [jam for jam in missed if not any(touch(jam["box"], other["box"]) for other in raised)] == []
+    # Objects that touch may share one alarm.
+    assert [jam for jam in missed if not any(overlap(jam["box"], other["box"]) for other in raised)] == []
 
 
 def test_check_gives_each_rules_verdict_and_draws_the_view(tmp_path):
